@@ -1,0 +1,1 @@
+"""Speed and accuracy measurements. `make bench` prints them as one table."""

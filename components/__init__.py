@@ -1,0 +1,1 @@
+"""Reusable pieces of screen, and the server that carries them."""

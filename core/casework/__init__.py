@@ -1,0 +1,1 @@
+"""What is stored: datasets, runs, series, views and accounts."""

@@ -1,0 +1,1 @@
+"""Projection, map layers, streets and population."""

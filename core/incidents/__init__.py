@@ -1,0 +1,1 @@
+"""From a police export to a validated incident table."""

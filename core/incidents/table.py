@@ -1,0 +1,94 @@
+"""The validated incident table that every method reads."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.geography.projection import LocalProjection
+
+TEXT_COLUMNS = ("offence", "series", "narrative", "address", "district")
+
+
+@dataclass(frozen=True)
+class MoField:
+    """One M.O. field. Its values are text, missing where unknown; a code list is space-separated."""
+
+    name: str
+    kind: Literal["category", "codes"] = "category"
+    topic: Literal["mo", "suspect", "victim"] = "mo"
+    groups: Mapping[str, str] = field(default_factory=dict)
+    code_book: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def column(self) -> str:
+        """Its column in the table, prefixed so that no field's name can shadow a role."""
+        return f"mo:{self.name}"
+
+    @property
+    def label(self) -> str:
+        """Its name as shown to people."""
+        return self.name.replace("_", " ").strip().capitalize()
+
+
+@dataclass(frozen=True, eq=False)
+class Incidents:
+    """Incidents in order of time, then id, so that no result depends on a file's row order.
+
+    Columns: `incident_id`; `occurred_from` <= `occurred_to`, in local time; `hour_known`, false for date-only,
+    month-only and dummy-midnight times; `latitude`, `longitude`, `x_m`, `y_m`, missing without a place;
+    `fallback_place`, true at a geocoder's fallback point; the `TEXT_COLUMNS`; and one column per M.O. field.
+    `series` is a label: it never reaches a score.
+    """
+
+    table: pd.DataFrame
+    fields: tuple[MoField, ...]
+    projection: LocalProjection
+
+    @classmethod
+    def build(cls, table: pd.DataFrame, fields: Iterable[MoField] = ()) -> "Incidents":
+        """Complete, project and order clean rows that have at least an id, a start time and degrees."""
+        defaults = {"occurred_to": table["occurred_from"], "hour_known": True, "fallback_place": False}
+        defaults |= {name: pd.Series(index=table.index, dtype="str") for name in TEXT_COLUMNS}
+        table = table.assign(**{name: value for name, value in defaults.items() if name not in table})
+        table = table.astype({"occurred_from": "datetime64[s]", "occurred_to": "datetime64[s]"})
+        projection = LocalProjection.around(table["latitude"], table["longitude"])
+        x_m, y_m = projection.to_metres(table["latitude"], table["longitude"])
+        table = table.assign(x_m=x_m, y_m=y_m).sort_values(["occurred_from", "incident_id"], ignore_index=True)
+        return cls(table, tuple(fields), projection)
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of the content, for cache keys."""
+        rows = pd.util.hash_pandas_object(self.table, index=False).to_numpy()
+        return hashlib.sha256(rows.tobytes() + repr(self.fields).encode()).hexdigest()[:32]
+
+    @cached_property
+    def ids(self) -> pd.Index:
+        """The incident ids, for looking up rows."""
+        return pd.Index(self.table["incident_id"])
+
+    def rows_of(self, incident_ids: Iterable[str]) -> np.ndarray:
+        """The row of each id."""
+        wanted = list(incident_ids)
+        rows = self.ids.get_indexer(wanted)
+        if (rows < 0).any():
+            raise InputError(f"Incident {wanted[rows.argmin()]} is not among the usable incidents; check its id.")
+        return rows
+
+    def take(self, rows: np.ndarray) -> "Incidents":
+        """The incidents at these ascending rows, or under this mask."""
+        return replace(self, table=self.table.iloc[rows].reset_index(drop=True))
+
+    def located(self) -> "Incidents":
+        """Those with a trustworthy place: the ones that detection and profiling use."""
+        usable = (self.table["latitude"].notna() & ~self.table["fallback_place"]).to_numpy()
+        return self if usable.all() else self.take(usable)

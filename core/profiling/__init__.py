@@ -1,0 +1,1 @@
+"""Where the offender is likely based."""

@@ -1,0 +1,1 @@
+"""Bulletins, briefings and exports."""

@@ -1,0 +1,1 @@
+"""One page a module: layout and callbacks, no mathematics."""
