@@ -1,0 +1,32 @@
+"""Counts, chances and dates as people say them."""
+
+from datetime import date
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """For example "1 crime" or "1,204 crimes"."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def chance(probability: float) -> str:
+    """A probability as a percentage that never claims certainty."""
+    if probability >= 0.995:
+        return ">99%"
+    return "<1%" if probability < 0.005 else f"{probability:.0%}"
+
+
+def day(when: date) -> str:
+    """For example "3 Feb 2026", which no country misreads."""
+    return f"{when.day} {when:%b %Y}"
+
+
+def period(first: date, last: date) -> str:
+    """For example "3 Feb – 9 Mar 2026"."""
+    if day(first) == day(last):
+        return day(first)
+    return f"{first.day} {first:%b} – {day(last)}" if first.year == last.year else f"{day(first)} – {day(last)}"
+
+
+def listed(items: list[str]) -> str:
+    """For example "place, hours and entry"."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
