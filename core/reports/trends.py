@@ -1,0 +1,136 @@
+"""The last 28 days against the 28 before and the same days last year, by district."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtr, pdtr
+
+from core.errors import InputError
+from core.incidents.table import Incidents
+
+PERIOD_DAYS = 28
+FALSE_ALARM_RATE = 0.05
+"""The chance that anything at all is flagged when nothing has changed."""
+WHOLE_AREA = "All districts"
+NO_DISTRICT = "No district given"
+# A silence in which this many incidents were due means missing data, not a lull.
+MISSED_INCIDENTS = 14
+SHORTEST_GAP_DAYS = 3
+STRAY_INCIDENTS = 4
+
+
+@dataclass(frozen=True)
+class Period:
+    """28 days, both ends included. It is covered if the data spans it without a gap."""
+
+    first: date
+    last: date
+    covered: bool
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """An earlier period's count, and whether the latest differs from it by more than Poisson noise."""
+
+    count: int
+    change: Literal["up", "down"] | None
+
+
+@dataclass(frozen=True)
+class DistrictTrend:
+    """One district's latest count. A comparison is None where the data does not cover both periods."""
+
+    district: str
+    count: int
+    previous: Comparison | None
+    last_year: Comparison | None
+
+    @property
+    def flagged(self) -> bool:
+        """Whether either change is beyond noise."""
+        return any(comparison and comparison.change for comparison in (self.previous, self.last_year))
+
+
+@dataclass(frozen=True)
+class Trends:
+    """The three periods, the whole area, and its districts: flagged ones first, then the busiest."""
+
+    latest: Period
+    previous: Period
+    last_year: Period
+    whole: DistrictTrend
+    districts: tuple[DistrictTrend, ...]
+
+
+def district_trends(incidents: Incidents) -> Trends:
+    """Count incidents, placed or not, by the day their window opens, up to the data's last full day."""
+    table = incidents.table
+    if (table["occurred_to"] - table["occurred_from"]).median() > pd.Timedelta(days=7):
+        raise InputError("Most of these incidents are dated only to the month; 28-day trends need the day.")
+    days = table["occurred_from"].to_numpy().astype("datetime64[D]").astype(int)
+    end = _last_full_day(days)
+    year_ago = (pd.Timestamp(end, unit="D") - pd.DateOffset(years=1) - pd.Timestamp(0)).days
+    ends = (end, end - PERIOD_DAYS, year_ago)
+    inside = [(days > last - PERIOD_DAYS) & (days <= last) for last in ends]
+    daily_rate = max(mask.sum() for mask in inside) / PERIOD_DAYS
+    periods = [_period(days, last, daily_rate) for last in ends]
+
+    districts = table["district"].fillna(NO_DISTRICT).to_numpy()
+    by_district = pd.DataFrame(np.column_stack(inside)).groupby(districts).sum()
+    by_district = by_district[by_district.any(axis=1)]
+    names, counts = [WHOLE_AREA], by_district.sum().to_numpy()[None]
+    if len(by_district) > 1:
+        names, counts = [*names, *by_district.index], np.vstack([counts, by_district.to_numpy()])
+
+    comparable = np.array([periods[0].covered and period.covered for period in periods[1:]])
+    flagged = np.zeros((len(counts), 2), bool)
+    flagged[:, comparable] = holm(equal_rate_p_values(counts[:, :1], counts[:, 1:][:, comparable]))
+    whole, *rows = (
+        DistrictTrend(name, int(row[0]), *(_compared(row[0], row[1 + i], flags[i], comparable[i]) for i in (0, 1)))
+        for name, row, flags in zip(names, counts, flagged, strict=True)
+    )
+    rows.sort(key=lambda row: (not row.flagged, -row.count, row.district))
+    return Trends(periods[0], periods[1], periods[2], whole, tuple(rows))
+
+
+def equal_rate_p_values(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The exact two-sided test that two Poisson counts share a rate: given their sum, each is binomial at a half."""
+    return np.minimum(1.0, 2 * bdtr(np.minimum(first, second), first + second, 0.5))
+
+
+def holm(p_values: np.ndarray) -> np.ndarray:
+    """Which tests stand under Holm's step-down correction, which holds however they depend on each other."""
+    order = np.argsort(p_values, axis=None)
+    stands = np.zeros(p_values.size, bool)
+    stands[order] = np.logical_and.accumulate(
+        p_values.ravel()[order] * np.arange(order.size, 0, -1) <= FALSE_ALARM_RATE
+    )
+    return stands.reshape(p_values.shape)
+
+
+def _compared(latest: int, earlier: int, flagged: bool, comparable: bool) -> Comparison | None:
+    if not comparable:
+        return None
+    return Comparison(int(earlier), ("up" if latest > earlier else "down") if flagged else None)
+
+
+def _last_full_day(days: np.ndarray) -> int:
+    """The data's end, ignoring a few mistyped later dates and a final day cut short by the export."""
+    trailing = np.searchsorted(days, days, "right") - np.searchsorted(days, days - PERIOD_DAYS, "right")
+    daily_rate = np.median(trailing) / PERIOD_DAYS
+    silent_days = days[STRAY_INCIDENTS:] - days[:-STRAY_INCIDENTS] - 1
+    steady = days[STRAY_INCIDENTS:][silent_days * daily_rate < MISSED_INCIDENTS]
+    end = int(steady[-1] if steady.size else days[-1])
+    recent_rate = np.count_nonzero((days >= end - PERIOD_DAYS) & (days < end)) / PERIOD_DAYS
+    return end - 1 if pdtr(np.count_nonzero(days == end), recent_rate) < 0.001 else end
+
+
+def _period(days: np.ndarray, last: int, daily_rate: float) -> Period:
+    first = last - PERIOD_DAYS + 1
+    seen = np.concatenate([[first - 1], days[(days >= first) & (days <= last)], [last + 1]])
+    longest_silence = np.diff(seen).max() - 1
+    gap = longest_silence >= SHORTEST_GAP_DAYS and longest_silence * daily_rate >= MISSED_INCIDENTS
+    return Period(np.datetime64(first, "D").item(), np.datetime64(last, "D").item(), bool(days[0] <= first and not gap))
