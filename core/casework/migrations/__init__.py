@@ -1,0 +1,1 @@
+"""Alembic migrations, numbered by the format version that each one produces."""
