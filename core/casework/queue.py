@@ -1,0 +1,82 @@
+"""The morning queue: what the latest import means for open series, and what it turned up."""
+
+from dataclasses import dataclass
+
+from core.casework import datasets
+from core.casework.dossiers import crimes_of_fits, scorable_ids
+from core.casework.preferences import units_of
+from core.casework.references import SeriesChoice, open_candidates
+from core.casework.runs import Search
+from core.casework.series_store import Series, list_series
+from core.series.dossier import Crime
+from core.series.evidence import Tempo, explain, fit_reports, tempo_of
+
+CANDIDATES_SHOWN = 6
+WORTH_A_LOOK = 0.2
+SMALLEST_SERIES = 3
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A new report that fits an open series."""
+
+    series: Series
+    crime: Crime
+
+
+@dataclass(frozen=True)
+class Lead:
+    """A candidate to review. `is_new` when the latest import is what made it a series."""
+
+    choice: SeriesChoice
+    sentence: str
+    tempo: Tempo
+    new_reports: int
+    is_new: bool
+
+
+@dataclass(frozen=True)
+class Queue:
+    """What needs attention. Without new reports, the leads are the best candidates of all."""
+
+    new_reports: int
+    suggestions: tuple[Suggestion, ...]
+    leads: tuple[Lead, ...]
+    lead_count: int
+    active: tuple[tuple[Series, Tempo], ...]
+    quiet: tuple[tuple[Series, Tempo], ...]
+
+
+def morning_queue(search: Search) -> Queue:
+    """The queue for a data version whose search has been run."""
+    workspace, model = search.workspace, search.evidence()
+    units = units_of(workspace)
+    new_ids = datasets.new_ids(workspace, search.version.id)
+    confirmed = list_series(workspace, search.version.dataset_id)
+    unclaimed = scorable_ids(search, set(new_ids).difference(*(series.members for series in confirmed)))
+
+    suggestions, active, quiet = [], [], []
+    for series in confirmed:
+        if series.status == "closed" or not (members := scorable_ids(search, series.members)):
+            continue
+        reports = [incident_id for incident_id in unclaimed if incident_id not in series.rejected]
+        fits = fit_reports(model, members, reports, units, WORTH_A_LOOK) if reports else ()
+        suggestions += [Suggestion(series, crime) for crime in crimes_of_fits(model.incidents, fits)]
+        if series.status == "active":
+            tempo = tempo_of(model, members)
+            (quiet if tempo.quiet and not fits else active).append((series, tempo))
+    suggestions.sort(key=lambda suggestion: -(suggestion.crime.probability or 0))
+
+    fresh = set(new_ids)
+    candidates = [
+        choice
+        for choice in open_candidates(search)
+        if (choice.confidence or 0) >= WORTH_A_LOOK and not (fresh and fresh.isdisjoint(choice.incident_ids))
+    ]
+    leads = []
+    for choice in candidates[:CANDIDATES_SHOWN]:
+        added = len(fresh.intersection(choice.incident_ids))
+        sentence = explain(model, choice.incident_ids, units).sentence
+        is_new = added > 0 and len(choice.incident_ids) - added < SMALLEST_SERIES
+        leads.append(Lead(choice, sentence, tempo_of(model, choice.incident_ids), added, is_new))
+    return Queue(len(new_ids), tuple(suggestions), tuple(leads), len(candidates), tuple(active), tuple(quiet))
