@@ -1,0 +1,21 @@
+// Selecting a crime in one panel selects it in all: anything with the classes `crime crime-<number>` takes part.
+(() => {
+  const sheet = new CSSStyleSheet();
+  document.adoptedStyleSheets.push(sheet);
+
+  function pick(number) {
+    sheet.replaceSync(number ? `.crime-${number} { --picked: 1; --picked-display: block; } .until-picked { display: none; }` : "");
+  }
+
+  function pickFrom(event) {
+    const crime = event.target.closest?.(".crime") ?? event.target.querySelector?.(":scope > .crime");
+    const number = crime?.getAttribute("class").match(/\bcrime-(\d+)\b/)?.[1];
+    if (number) pick(number);
+  }
+
+  // Capturing, because Leaflet stops a marker's events from bubbling.
+  document.addEventListener("click", pickFrom, true);
+  document.addEventListener("focusin", pickFrom, true);
+  window.addEventListener("throughline:page", () => pick(null));
+  window.dash_clientside = { ...window.dash_clientside, selection: { clear: () => pick(null) } };
+})();

@@ -1,0 +1,31 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from core.casework.workspace import current_workspace
+from tests.browser.driving import chromium_options
+
+pytest_plugins = ["tests.services"]
+
+settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
+settings.load_profile("repeatable")
+
+# A test must never reach the database or workspace of whoever runs it.
+for name in [name for name in os.environ if name.startswith("THROUGHLINE_") or name in ("DATABASE_URL", "REDIS_URL")]:
+    del os.environ[name]
+
+
+def pytest_setup_options():
+    return chromium_options()
+
+
+@pytest.fixture(autouse=True)
+def _own_workspace(tmp_path, monkeypatch):
+    monkeypatch.setenv("THROUGHLINE_WORKSPACE", str(tmp_path / "workspace"))
+
+
+@pytest.fixture
+def workspace():
+    """An empty workspace, which is also the current one."""
+    return current_workspace()
