@@ -1,6 +1,7 @@
 """The validated incident table that every method reads."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,6 +14,8 @@ from core.errors import InputError
 from core.geography.projection import LocalProjection
 
 TEXT_COLUMNS = ("offence", "series", "narrative", "address", "district")
+OFFENCE_SEPARATOR = " | "
+"""Between the offences of an incident that has several."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,12 @@ class MoField:
         """Its name as shown to people."""
         return self.name.replace("_", " ").strip().capitalize()
 
+    def words(self, value: str) -> str:
+        """A value as shown to people: a code list in its code book's words."""
+        if self.kind == "category":
+            return value
+        return "; ".join(self.code_book.get(code, code) for code in value.split())
+
 
 @dataclass(frozen=True, eq=False)
 class Incidents:
@@ -42,8 +51,8 @@ class Incidents:
 
     Columns: `incident_id`; `occurred_from` <= `occurred_to`, in local time; `hour_known`, false for date-only,
     month-only and dummy-midnight times; `latitude`, `longitude`, `x_m`, `y_m`, missing without a place;
-    `fallback_place`, true at a geocoder's fallback point; the `TEXT_COLUMNS`; and one column per M.O. field.
-    `series` is a label: it never reaches a score.
+    `fallback_place`, true at a geocoder's fallback point or a far outlier; the `TEXT_COLUMNS`; and one column per
+    M.O. field. `series` is a label: it never reaches a score.
     """
 
     table: pd.DataFrame
@@ -87,6 +96,20 @@ class Incidents:
     def take(self, rows: np.ndarray) -> "Incidents":
         """The incidents at these ascending rows, or under this mask."""
         return replace(self, table=self.table.iloc[rows].reset_index(drop=True))
+
+    @cached_property
+    def offence_counts(self) -> dict[str, int]:
+        """How many incidents involve each offence, commonest first."""
+        counts: Counter[str] = Counter()
+        for offences, count in sorted(self.table["offence"].value_counts().items()):
+            counts.update(dict.fromkeys(offences.split(OFFENCE_SEPARATOR), count))
+        return dict(counts.most_common())
+
+    def involving(self, offences: Iterable[str]) -> np.ndarray:
+        """A mask of the incidents that involve any of these offences."""
+        wanted, column = set(offences), self.table["offence"]
+        matching = [text for text in column.dropna().unique() if not wanted.isdisjoint(text.split(OFFENCE_SEPARATOR))]
+        return column.isin(matching).to_numpy()
 
     def located(self) -> "Incidents":
         """Those with a trustworthy place: the ones that detection and profiling use."""

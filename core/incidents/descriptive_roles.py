@@ -1,0 +1,201 @@
+"""Roles for the columns that are left once id, time and place are found. The danger is scoring what is not M.O."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from core.incidents import vocabulary as v
+from core.incidents.columns import Column
+from core.incidents.dates import read_clocks, read_stamps
+from core.incidents.mo import list_separator
+from core.incidents.options import FIELD_ROLES, ReadOptions
+from core.incidents.places import coordinates, split_points
+from core.incidents.proposal import Proposal
+from core.incidents.values import words_of
+
+PEOPLE_OFF = "suspect and victim details are switched off"
+_ROWS_TO_JUDGE = 200
+"""Below this, two columns can agree by chance, and only names are trusted."""
+_OUTCOME_VALUES = v.any_word("open closed cleared arrest* pending inactive active unfounded suspended charged invest*")
+_WEEKDAYS = v.any_word("(?:mon|tues?|wed(?:nes)?|thur?s?|fri|sat(?:ur)?|sun)(?:day)? lunes martes jueves viernes")
+_SEXES = v.any_word("male female hombre mujer masculino femenino feminino homme femme")
+_STREET = r"(?i).*(?:\d.* [^\W\d]|\b(?:st|street|ave?|rd|road|dr|blvd|ln|lane|near|block|calle|rua|rue)\b| [/&] )"
+
+
+def describe_rest(proposal: Proposal, options: ReadOptions) -> None:
+    """Give every remaining column a role."""
+    _find_labels(proposal)
+    chosen = set(proposal.roles)
+    # Only a file written by `write_clean` has both of these, and its other columns have been judged already.
+    clean = {"hour_known", "fallback_place"} <= proposal.column_of.keys()
+    for column in proposal.free():
+        role, why = _role_of(column, clean)
+        if role in ("suspect", "victim") and not options.people:
+            role, why = "ignored", PEOPLE_OFF
+        proposal.roles[column.name] = role
+        if why:
+            proposal.why[column.name] = why
+    if not clean:
+        proposed = [c for c in proposal.columns if c.name not in chosen and proposal.roles[c.name] in FIELD_ROLES]
+        _drop_restatements(proposal, proposed)
+        _drop_copies(proposal, [column for column in proposed if proposal.roles[column.name] != "ignored"])
+
+
+def _find_labels(proposal: Proposal) -> None:
+    def free(*names: re.Pattern[str], unless: tuple[re.Pattern[str], ...] = ()) -> list[Column]:
+        return [c for c in proposal.free() if c.values and c.says(*names) and not c.says(*unless)]
+
+    people = v.SUSPECT, v.VICTIM
+    proposal.offer("series", [*free(v.SERIES, unless=(v.MO, v.KIND)), *free(v.OFFENDER_ID)])
+    unrelated = *people, v.MO, v.DATE, v.CLOCK, v.CALENDAR, v.DISTRICT, v.ADDRESS, v.any_word("against status is")
+    kinds = [
+        c for c in free(v.KIND, unless=unrelated) if v.KIND.fullmatch(re.sub(r"incident |event | de", "", c.words))
+    ]
+    offences = [c for c in (*free(v.OFFENCE, unless=unrelated), *kinds) if _is_categorical(c) and not _is_prose(c)]
+    offences = [c for c in offences if c.wordy or not c.says(v.BOOKKEEPING)]
+    proposal.offer("offence", sorted(offences, key=lambda c: (not c.wordy, c.filled < 0.9, _misfit(c))))
+    addresses = free(v.ADDRESS, unless=(*people, v.MO, v.KIND, v.any_word("cross")))
+    addresses = [c for c in addresses if c.words == "address" or (c.share(_STREET) > 0.4 and not c.holds_points)]
+    proposal.offer("address", sorted(addresses, key=lambda column: -round(column.filled, 1)))
+    districts = free(v.DISTRICT, unless=(*people, v.MO))
+    proposal.offer(
+        "district",
+        sorted(districts, key=lambda c: (c.words != "district", c.filled < 0.7, len(c.counts) < 2, not c.wordy)),
+    )
+
+
+def _misfit(column: Column) -> float:
+    """About 30 kinds of offence separate burglary from theft without splitting burglary itself."""
+    return abs(np.log(len(column.counts) / 30))
+
+
+def _is_categorical(column: Column) -> bool:
+    return len(column.counts) <= max(30, 0.3 * column.counts.sum())
+
+
+def _is_prose(column: Column) -> bool:
+    mostly_distinct = len(column.counts) > 0.5 * column.counts.sum()
+    if column.words == "narrative" or (mostly_distinct and column.says(v.any_word("narrative* synopsis notes?"))):
+        return True
+    length = 5 if column.says(v.NARRATIVE) else 9
+    return mostly_distinct and column.wordy and column.share(rf"(?:[^\s;|]+\s+){{{length - 1}}}") > 0.5
+
+
+def _role_of(column: Column, clean: bool) -> tuple[str, str]:
+    """A role, and the reason if it is "ignored"."""
+    if not column.values:
+        return "ignored", "empty"
+    if person := _person_role(column):
+        return person
+    if _is_prose(column) and not column.says(v.ADDRESS):
+        return "narrative", ""
+    if not clean and (why := _why_not_mo(column)):
+        return "ignored", why
+    if list_separator(column.counts, column.words):
+        return "codes", ""
+    if clean or _is_categorical(column) or (column.says(v.MO) and len(column.counts) < 0.7 * column.counts.sum()):
+        return "mo", ""
+    return "ignored", "too many different values to compare"
+
+
+def _person_role(column: Column) -> tuple[str, str] | None:
+    topic = "suspect" if column.says(v.SUSPECT) else "victim"
+    trait = column.says(v.SEX, v.AGE) or all(_SEXES.fullmatch(words_of(value)) for value in column.values)
+    if not column.says(v.SUSPECT, v.VICTIM):
+        return (topic, "") if trait and not column.says(v.MO) else None
+    if trait or (column.says(v.HEADCOUNT) and column.within(0, 50)) or column.says(v.VEHICLE):
+        return topic, ""
+    return None if column.says(v.MO) and "occupation" not in column.words else ("ignored", "describes a person")
+
+
+def _why_not_mo(column: Column) -> str:
+    outcome = v.any_word("arrest* status outcome* dispos* clear* recover* value amount count number date time")
+    if column.says(v.SERIES, v.OFFENDER_ID) and not column.says(v.MO):
+        return "a label"
+    if column.holds_dates(counted=False) or column.holds_clocks(counted=False):
+        return "another date or time"
+    if column.says(v.MO):
+        status = column.says(outcome) and not column.says(v.any_word("alarm* occup* attempt* atpt"))
+        return "outcome or bookkeeping" if status else ""
+    spoken = [words_of(value) for value in column.values[:20]]
+    reasons = {
+        "another date or time": column.says(v.DATE, v.CLOCK, v.YEAR, v.MONTH, v.DAY, v.MINUTE, v.CALENDAR)
+        or all(map(_WEEKDAYS.fullmatch, spoken)),
+        "another form of the place": column.holds_points
+        or column.says(v.LATITUDE, v.LONGITUDE, v.NORTHING, v.EASTING, v.DISTRICT, v.GEOGRAPHY)
+        or (column.says(v.ADDRESS) and (column.numeric or column.share(_STREET) > 0.4)),
+        "another form of the offence": column.says(v.OFFENCE),
+        "outcome or bookkeeping": column.says(v.BOOKKEEPING, v.REPORTED)
+        or sum(bool(_OUTCOME_VALUES.search(value)) for value in spoken) > max(len(spoken) / 2, 1),
+        "a measurement or a reference number": column.numeric
+        and not list_separator(column.counts, column.words)
+        and (len(column.counts) > 40 or not column.within(0, 9999)),
+    }
+    return next((why for why, holds in reasons.items() if holds), "")
+
+
+def _drop_restatements(proposal: Proposal, fields: list[Column]) -> None:
+    """Ignore columns, whatever their names, that only repeat the place (a beat) or the time (a shift, a quarter)."""
+    doubtful = [column for column in fields if not column.says(v.MO) and column.counts.sum() >= _ROWS_TO_JUDGE]
+    if not doubtful:
+        return
+    sample = {proposal.roles[column.name]: column.sample.fillna("") for column in proposal.columns}
+    axes = {}
+    if "latitude" in sample and "longitude" in sample:
+        axes["another form of the place"] = [coordinates(sample["latitude"]), coordinates(sample["longitude"])]
+    elif "point" in sample:
+        axes["another form of the place"] = list(split_points(sample["point"]))
+    if "occurred_from" in sample:
+        stamps = read_stamps(sample["occurred_from"], day_first=False)
+        clock_s = read_clocks(sample["time_from"])["clock_s"] if "time_from" in sample else stamps["clock_s"]
+        axes |= {"another form of the date": [stamps["day_s"]], "another form of the time": [clock_s]}
+    for why, values in axes.items():
+        rows, neighbours = _nearest_neighbours(pd.concat(values, axis=1, ignore_index=True))
+        for column in doubtful:
+            codes = pd.factorize(column.sample)[0]
+            both = (codes[rows] >= 0) & (codes[neighbours] >= 0)
+            chance = ((column.counts / column.counts.sum()) ** 2).sum()
+            if both.sum() * (1 - chance) >= 10 and (codes[rows] != codes[neighbours])[both].mean() < 0.3 * (1 - chance):
+                proposal.ignore(column, why)
+
+
+def _nearest_neighbours(points: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """For up to 1,000 distinct points, their rows and the rows of the nearest among the others."""
+    points = points.reset_index(drop=True).dropna().drop_duplicates().sort_values(list(points))
+    points = points.iloc[:: len(points) // 1000 + 1]
+    apart = sum((np.subtract.outer(axis, axis) ** 2 for axis in points.to_numpy().T), np.diag([np.inf] * len(points)))
+    rows = points.index.to_numpy()
+    return rows, rows[apart.argmin(axis=1)] if len(rows) else rows
+
+
+def _drop_copies(proposal: Proposal, proposed: list[Column]) -> None:
+    """Keep one of a code and its description, so that one fact is not counted twice. Words win over codes."""
+    kept = [c for c in proposal.columns if c not in proposed and proposal.roles[c.name] in ("offence", *FIELD_ROLES)]
+    for column in sorted(proposed, key=lambda c: (not c.wordy, c.says(v.CODE), -len(c.counts), c.words)):
+        original = next((other for other in kept if _is_copy(column, other)), None)
+        if original:
+            proposal.ignore(column, f'repeats "{original.name}"')
+        else:
+            kept.append(column)
+
+
+def _is_copy(column: Column, other: Column) -> bool:
+    stems = [v.DESCRIPTION.sub("", v.CODE.sub("", each.words)).split() for each in (column, other)]
+    if (stems[0] == stems[1] and stems[0]) or column.name == f"{other.name} (2)":
+        return True
+    related = bool(set(stems[0]) & set(stems[1])) and column.wordy != other.wordy
+    both = column.sample.notna() & other.sample.notna()
+    if both.sum() < (5 if related else _ROWS_TO_JUDGE / 4) or both.sum() < 0.5 * column.counts.sum():
+        return False
+    own, others = pd.factorize(column.sample[both])[0], pd.factorize(other.sample[both])[0]
+    return _follows_from(own, others) or (not column.wordy and _follows_from(others, own))
+
+
+def _follows_from(values: np.ndarray, keys: np.ndarray) -> bool:
+    """Whether rows with the same key have the same value, far more often than rows in general do."""
+    commonest_by_key = pd.DataFrame({"key": keys, "value": values}).value_counts().groupby("key").max()
+    # A key seen once fits any value, so it is no evidence.
+    tested = 1 - len(commonest_by_key) / len(keys)
+    misses_by_chance = (len(values) - np.bincount(values).max()) * tested
+    return misses_by_chance >= 3 and len(values) - commonest_by_key.sum() < 0.03 * misses_by_chance

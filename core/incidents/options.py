@@ -1,0 +1,83 @@
+"""What an analyst can say about a file that the file does not say itself."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from core.errors import InputError
+
+ROLES = {
+    "incident_id": "Incident number",
+    "occurred_from": "Date (from)",
+    "time_from": "Time (from)",
+    "occurred_to": "Date (to)",
+    "time_to": "Time (to)",
+    "year": "Year",
+    "month": "Month",
+    "day": "Day of the month",
+    "minute": "Minute",
+    "latitude": "Latitude or northing",
+    "longitude": "Longitude or easting",
+    "point": "Both coordinates",
+    "offence": "Offence",
+    "series": "Known series",
+    "address": "Address",
+    "district": "District",
+    "narrative": "Narrative",
+    "mo": "M.O. category",
+    "codes": "M.O. list",
+    "suspect": "Suspect detail",
+    "victim": "Victim detail",
+    "hour_known": "Hour is known",
+    "fallback_place": "Place is doubtful",
+    "ignored": "Ignored",
+}
+FIELD_ROLES = ("mo", "codes", "suspect", "victim")
+SHARED_ROLES = (*FIELD_ROLES, "narrative", "ignored")
+"""The roles that several columns can hold at once."""
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a file. Whatever is left unsaid is worked out from the columns' names and values.
+
+    `columns` holds (role, column) pairs. `where` holds (column, value) pairs: a row must match one value of every
+    column named. `groups` maps a field, then a value, to its group. `people` scores the number, sex, age band and
+    vehicle of suspects and victims. `trust_places` uses points that look like geocoding faults.
+    """
+
+    crs: str | None = None
+    columns: tuple[tuple[str, str], ...] = ()
+    where: tuple[tuple[str, str], ...] = ()
+    day_first: bool | None = None
+    code_book: Mapping[str, str] = field(default_factory=dict)
+    groups: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    people: bool = False
+    time_zone: str | None = None
+    trust_places: bool = False
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "ReadOptions":
+        """The options that `dataclasses.asdict` described."""
+        tuples = {name: tuple(map(tuple, data.get(name, ()))) for name in ("columns", "where")}
+        return cls(**{**data, **tuples})
+
+
+DEFAULTS = ReadOptions()
+
+
+class UndecidedError(InputError):
+    """The file cannot settle something, and a guess could be wrong. `option` is the one that answers it."""
+
+    def __init__(self, message: str, option: Literal["crs", "day_first"] = "crs") -> None:
+        super().__init__(message)
+        self.option = option
+
+
+def pairs(texts: Iterable[str] | None, flag: str) -> tuple[tuple[str, str], ...]:
+    """The NAME=VALUE arguments of a command-line flag."""
+    split = [text.partition("=") for text in texts or ()]
+    for name, sign, _ in split:
+        if not sign:
+            raise InputError(f'{flag} takes NAME=VALUE, but "{name}" has no equals sign; add one.')
+    return tuple((name.strip(), value.strip()) for name, _, value in split)

@@ -1,0 +1,100 @@
+"""Adding a later export to the incidents already held."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.incidents.places import at_points, fallback_points, far_outliers
+from core.incidents.table import TEXT_COLUMNS, Incidents, MoField
+from core.incidents.values import by_value, words_of
+
+_DERIVED = ["x_m", "y_m", "fallback_place"]
+
+
+@dataclass(frozen=True)
+class Update:
+    """The incidents after an export was added, the ids that were new, and how many others changed."""
+
+    incidents: Incidents
+    added: pd.Index
+    amended: int
+
+
+def add_export(held: Incidents, export: Incidents, trust_places: bool = False) -> Update:
+    """Add new incidents and replace amended ones. Incidents and columns that the export lacks stay as they were."""
+    export = _in_the_same_terms(export, held)
+    old, new = held.table.set_index("incident_id"), export.table.set_index("incident_id")
+    new = new.drop(columns=[name for name in TEXT_COLUMNS if new[name].isna().all()])
+    shared = new.index.intersection(old.index)
+    _refuse_other_incidents(old, new, shared)
+    compared = new.columns.drop(_DERIVED)
+    before, after = old.reindex(index=shared, columns=compared), new.loc[shared, compared]
+    amended = np.zeros(len(shared), bool)
+    for name in compared:
+        amended |= (before[name].isna() != after[name].isna()).to_numpy()
+        if name in old:
+            amended |= ((before[name] != after[name]) & after[name].notna()).to_numpy()
+    new = new.join(old[old.columns.difference(new.columns)])
+    table = pd.concat([old.drop(shared), new]).reset_index()
+    table["fallback_place"] = False if trust_places else _doubtful(table, held.table)
+    fields = {field.name: field for field in held.fields}
+    for field in export.fields:
+        earlier = fields.get(field.name, field)
+        books = {"groups": {**earlier.groups, **field.groups}, "code_book": {**earlier.code_book, **field.code_book}}
+        fields[field.name] = replace(field, **{name: dict(sorted(book.items())) for name, book in books.items()})
+    return Update(Incidents.build(table, fields.values()), new.index.difference(shared), int(amended.sum()))
+
+
+def _in_the_same_terms(export: Incidents, held: Incidents) -> Incidents:
+    """One morning's few rows say little about their own conventions, so they follow those of the dataset."""
+    table, fields = export.table.copy(), []
+    held_fields = {words_of(field.name): field for field in held.fields}
+    for field in export.fields:
+        earlier = held_fields.get(words_of(field.name), field)
+        if earlier.kind != field.kind:
+            raise InputError(f'"{field.name}" is a list in only one of the dataset and the file; give both one role.')
+        values = table.pop(field.column)
+        table[earlier.column] = _padded(values, earlier, held) if earlier is not field else values
+        fields.append(replace(field, name=earlier.name))
+    if not _bare_midnights(held.table).any() and not held.table["hour_known"].all():
+        dummy = _bare_midnights(table)
+        table.loc[dummy, "hour_known"] = False
+        table.loc[dummy, "occurred_to"] += pd.Timedelta(seconds=86_399)
+    return replace(export, table=table, fields=tuple(fields))
+
+
+def _padded(values: pd.Series, field: MoField, held: Incidents) -> pd.Series:
+    """Code lists with the leading zeros that the dataset's codes have."""
+    if field.kind != "codes":
+        return values
+    codes = {code.lstrip("0"): code for code in " ".join(held.table[field.column].dropna().unique()).split()}
+    return by_value(values, lambda value: " ".join(sorted(codes.get(c.lstrip("0"), c) for c in value.split())))
+
+
+def _bare_midnights(table: pd.DataFrame) -> pd.Series:
+    start = table["occurred_from"]
+    return table["hour_known"] & (start == start.dt.normalize()) & (start == table["occurred_to"])
+
+
+def _refuse_other_incidents(old: pd.DataFrame, new: pd.DataFrame, shared: pd.Index) -> None:
+    """Row numbers taken for ids would overwrite yesterday's incidents; another city's file would bury them."""
+    apart = old.loc[shared, ["occurred_from", "latitude"]] - new.loc[shared, ["occurred_from", "latitude"]]
+    different = (apart["occurred_from"].abs() > pd.Timedelta(hours=12)) & (apart["latitude"].abs() > 1e-4)
+    if different.sum() > max(2, len(shared) / 2):
+        raise InputError(
+            "This file uses the dataset's incident numbers for other incidents; set that column to Ignored, choose "
+            "the true incident number, or start a new dataset."
+        )
+    south_west, north_east = old[["latitude", "longitude"]].min() - 2, old[["latitude", "longitude"]].max() + 2
+    middle = new[["latitude", "longitude"]].median()
+    if ((middle < south_west) | (middle > north_east)).any():
+        raise InputError("This file's incidents lie far from the dataset's; check its coordinates or start a new one.")
+
+
+def _doubtful(table: pd.DataFrame, earlier: pd.DataFrame) -> np.ndarray:
+    axes = ["latitude", "longitude"]
+    placed = table.dropna(subset=axes)
+    doubtful = placed["fallback_place"] | far_outliers(placed) | fallback_points(placed, placed["address"])
+    return at_points(table, pd.concat([placed.loc[doubtful, axes], earlier.loc[earlier["fallback_place"], axes]]))
