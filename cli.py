@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+from codecs import BOM_UTF8
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -51,10 +52,9 @@ def _read_options(args: Arguments) -> ReadOptions:
 
 
 def _incidents_and_training(args: Arguments) -> tuple["Incidents", "Incidents | None"]:
-    from core.series.labels import has_labels
-
     from core.incidents.lookups import with_labels
     from core.incidents.reading import read_incidents
+    from core.series.labels import has_labels
 
     options = _read_options(args)
     incidents = read_incidents(args.file, options).incidents
@@ -102,7 +102,7 @@ def _similar(args: Arguments) -> None:
 def _write(table: Any, path: Path) -> None:
     from core.reports.spreadsheets import to_csv
 
-    path.write_bytes(to_csv(table))
+    path.write_bytes(to_csv(table).removeprefix(BOM_UTF8))  # scripts would read the mark as part of a name
 
 
 def _profile(args: Arguments) -> None:

@@ -4,7 +4,7 @@
   document.adoptedStyleSheets.push(sheet);
 
   function pick(number) {
-    sheet.replaceSync(number ? `.crime-${number} { --picked: 1; --picked-display: block; } .until-picked { display: none; }` : "");
+    sheet.replaceSync(number ? `.crime-${number} { --picked: 1; --picked-row: table-row; }` : "");
   }
 
   function pickFrom(event) {

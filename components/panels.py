@@ -16,18 +16,15 @@ def page_heading(title: str, question: str, *actions: Component) -> Component:
     )
 
 
-def panel(
-    title: str, *children: Any, term: str = "", actions: Any = None, className: str = "", **props: Any
-) -> Component:  # noqa: N803
+def panel(title: str, *children: Any, term: str = "", actions: Any = None, **props: Any) -> Component:
     """A titled card. The title is in plain words; `term` is the method's word for the same thing."""
     heading = [html.H2(title)]
     if term:
         heading.append(html.Span(term, className="soft term"))
     if actions is not None:
         heading.append(html.Div(actions, className="row actions"))
-    return html.Section(
-        [html.Div(heading, className="panel-heading"), *children], className=f"panel {className}", **props
-    )
+    props["className"] = f"panel {props.get('className', '')}"
+    return html.Section([html.Div(heading, className="panel-heading"), *children], **props)
 
 
 def empty_state(words: str, *actions: Component) -> Component:

@@ -1,6 +1,6 @@
 """Detection runs: made once for a data version and settings, then read back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -47,7 +47,7 @@ class Search:
 
     workspace: Workspace
     version: datasets.Version
-    settings: DetectionSettings = DetectionSettings()
+    settings: DetectionSettings = field(default_factory=DetectionSettings)
     within: str = ""
 
     @classmethod

@@ -1,0 +1,25 @@
+"""A whole template as one Dash component. A table of components costs a millisecond a cell to draw; this does not."""
+
+from typing import Any
+
+from dash.development.base_component import Component
+from jinja2 import ChoiceLoader, PackageLoader
+
+from components.routing import link
+from core.reports.markup import TEMPLATES
+
+_TEMPLATES = TEMPLATES.overlay(loader=ChoiceLoader([PackageLoader("components"), PackageLoader("core.reports")]))
+
+
+class _Markup(Component):
+    """Drawn by assets/markup.js."""
+
+    _namespace = "throughline"
+    _type = "Markup"
+    _prop_names = ("html",)
+    _valid_wildcard_attributes = ()
+
+
+def markup(template: str, **context: Any) -> Component:
+    """A filled-in template. Only templates get in, and they escape every value."""
+    return _Markup(html=_TEMPLATES.get_template(template).render(context, link=link))

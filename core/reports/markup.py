@@ -1,0 +1,24 @@
+"""HTML from templates. Every value is escaped, so users' text stays text."""
+
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from core import words
+from core.reports import series_layout
+
+TEMPLATES = Environment(
+    loader=PackageLoader("core.reports"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+TEMPLATES.filters |= {"counted": words.counted, "chance": words.chance, "day": words.day, "period": words.period}
+TEMPLATES.globals["layout"] = series_layout
+
+
+def render(template: str, **context: Any) -> str:
+    """A template in `core/reports/templates`, filled in."""
+    return TEMPLATES.get_template(template).render(context)
