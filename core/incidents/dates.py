@@ -178,7 +178,7 @@ def _counted_stamps(count: pd.Series) -> pd.DataFrame:
 
 def _clocks(cells: pd.Series) -> pd.Series:
     """Bare numbers are hours, HHMM, HHMMSS or fractions of a day: the column as a whole says which."""
-    number = plain_numbers(cells.str.replace(",", "."))
+    number = plain_numbers(cells.str.replace(r"^([12])[^\d:h](\d{3})$", r"\1\2", regex=True).str.replace(",", "."))
     whole = number.where((number % 1 == 0) & (number >= 0))
     if number.between(0, 1).sum() > 0.9 * number.count() and number.count() > whole.count():
         counted_s = (number.where(number.between(0, 1)) * DAY_S).round()

@@ -6,22 +6,20 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from charset_normalizer import from_bytes
+import chardet
 
 from core.errors import InputError
 from core.incidents import limits
 
 SEPARATORS = "\t;|,"
-# Offered every code page, the detector reads short Western files as Baltic or Central European ones.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "big5", "cp949"]
 
 
 def decode(content: bytes) -> io.TextIOWrapper:
     """The content as a stream of text."""
-    match = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
-    if match is None:
-        raise InputError("The file is not text in a known encoding; save it as CSV (UTF-8) or as an Excel workbook.")
-    return io.TextIOWrapper(io.BytesIO(content), match.encoding, newline="")
+    found = chardet.detect(content, max_bytes=len(content) + 1, encoding_era=chardet.EncodingEra.MODERN_WEB)
+    if found["encoding"] is None:
+        raise InputError("The file is not a table in a known format; save it as CSV or as an Excel workbook.")
+    return io.TextIOWrapper(io.BytesIO(content), found["encoding"], newline="")
 
 
 def text_rows(stream: io.TextIOBase) -> Iterator[list[str]]:

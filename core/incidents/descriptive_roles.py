@@ -17,6 +17,8 @@ from core.incidents.values import words_of
 PEOPLE_OFF = "suspect and victim details are switched off"
 _ROWS_TO_JUDGE = 200
 """Below this, two columns can agree by chance, and only names are trusted."""
+_ANY = re.compile("")
+_OUTCOME = v.any_word("arrest* status outcome* dispos* clear* recover* value amount count number date time")
 _OUTCOME_VALUES = v.any_word("open closed cleared arrest* pending inactive active unfounded suspended charged invest*")
 _WEEKDAYS = v.any_word("(?:mon|tues?|wed(?:nes)?|thur?s?|fri|sat(?:ur)?|sun)(?:day)? lunes martes jueves viernes")
 _SEXES = v.any_word("male female hombre mujer masculino femenino feminino homme femme")
@@ -48,13 +50,8 @@ def _find_labels(proposal: Proposal) -> None:
 
     people = v.SUSPECT, v.VICTIM
     proposal.offer("series", [*free(v.SERIES, unless=(v.MO, v.KIND)), *free(v.OFFENDER_ID)])
-    unrelated = *people, v.MO, v.DATE, v.CLOCK, v.CALENDAR, v.DISTRICT, v.ADDRESS, v.any_word("against status is")
-    kinds = [
-        c for c in free(v.KIND, unless=unrelated) if v.KIND.fullmatch(re.sub(r"incident |event | de", "", c.words))
-    ]
-    offences = [c for c in (*free(v.OFFENCE, unless=unrelated), *kinds) if _is_categorical(c) and not _is_prose(c)]
-    offences = [c for c in offences if c.wordy or not c.says(v.BOOKKEEPING)]
-    proposal.offer("offence", sorted(offences, key=lambda c: (not c.wordy, c.filled < 0.9, _misfit(c))))
+    unrelated = *people, v.MO, v.DATE, v.CLOCK, v.CALENDAR, v.DISTRICT, v.ADDRESS, _OUTCOME, v.any_word("against is")
+    proposal.offer("offence", sorted(filter(_may_be_offence, free(_ANY, unless=unrelated)), key=_offence_rank))
     addresses = free(v.ADDRESS, unless=(*people, v.MO, v.KIND, v.any_word("cross")))
     addresses = [c for c in addresses if c.words == "address" or (c.share(_STREET) > 0.4 and not c.holds_points)]
     proposal.offer("address", sorted(addresses, key=lambda column: -round(column.filled, 1)))
@@ -65,9 +62,31 @@ def _find_labels(proposal: Proposal) -> None:
     )
 
 
-def _misfit(column: Column) -> float:
+def _may_be_offence(column: Column) -> bool:
+    named = column.says(v.OFFENCE) or v.KIND.fullmatch(
+        re.sub(r"\b(?:incident|event|of|de)\b", "", column.words).strip()
+    )
+    usable = _is_categorical(column) and not _is_prose(column) and (column.wordy or not column.says(v.BOOKKEEPING))
+    return usable and bool(named or (_names_offences(column) and not column.says(v.BOOKKEEPING)))
+
+
+def _names_offences(column: Column) -> bool:
+    commonest = column.counts.head(20)
+    return commonest[[bool(v.OFFENCE_VALUES.search(words_of(value))) for value in commonest.index]].sum() > (
+        0.3 * commonest.sum()
+    )
+
+
+def _offence_rank(column: Column) -> tuple[bool | float, ...]:
     """About 30 kinds of offence separate burglary from theft without splitting burglary itself."""
-    return abs(np.log(len(column.counts) / 30))
+    misfit = abs(np.log(len(column.counts) / 30))
+    return (
+        not column.wordy,
+        not _names_offences(column),
+        column.filled < 0.9,
+        not column.says(v.OFFENCE, v.KIND),
+        misfit,
+    )
 
 
 def _is_categorical(column: Column) -> bool:
@@ -76,7 +95,7 @@ def _is_categorical(column: Column) -> bool:
 
 def _is_prose(column: Column) -> bool:
     mostly_distinct = len(column.counts) > 0.5 * column.counts.sum()
-    if column.words == "narrative" or (mostly_distinct and column.says(v.any_word("narrative* synopsis notes?"))):
+    if column.says(v.any_word("narrative* synopsis notes? comments? remarks?")):
         return True
     length = 5 if column.says(v.NARRATIVE) else 9
     return mostly_distinct and column.wordy and column.share(rf"(?:[^\s;|]+\s+){{{length - 1}}}") > 0.5
@@ -110,13 +129,12 @@ def _person_role(column: Column) -> tuple[str, str] | None:
 
 
 def _why_not_mo(column: Column) -> str:
-    outcome = v.any_word("arrest* status outcome* dispos* clear* recover* value amount count number date time")
     if column.says(v.SERIES, v.OFFENDER_ID) and not column.says(v.MO):
         return "a label"
     if column.holds_dates(counted=False) or column.holds_clocks(counted=False):
         return "another date or time"
     if column.says(v.MO):
-        status = column.says(outcome) and not column.says(v.any_word("alarm* occup* attempt* atpt"))
+        status = column.says(_OUTCOME) and not column.says(v.any_word("alarm* occup* attempt* atpt"))
         return "outcome or bookkeeping" if status else ""
     spoken = [words_of(value) for value in column.values[:20]]
     reasons = {
@@ -137,7 +155,8 @@ def _why_not_mo(column: Column) -> str:
 
 def _drop_restatements(proposal: Proposal, fields: list[Column]) -> None:
     """Ignore columns, whatever their names, that only repeat the place (a beat) or the time (a shift, a quarter)."""
-    doubtful = [column for column in fields if not column.says(v.MO) and column.counts.sum() >= _ROWS_TO_JUDGE]
+    doubtful = [c for c in fields if not c.says(v.MO) or c.says(v.DISTRICT, v.GEOGRAPHY)]
+    doubtful = [column for column in doubtful if column.counts.sum() >= _ROWS_TO_JUDGE]
     if not doubtful:
         return
     sample = {proposal.roles[column.name]: column.sample.fillna("") for column in proposal.columns}

@@ -48,7 +48,8 @@ def list_separator(counts: pd.Series, name_words: str) -> str | None:
         seen = Counter(item for items in lists for item in items)
         several = [items for items in lists if len(items) > 1]
         recombined = sum(all(seen[item] > 1 for item in items) for items in several)
-        if recombined >= max(2, 0.8 * len(several), 0.3 * len(lists)) or (named_as_list and several):
+        some_alone = len(several) < len(lists) or vocabulary.MO.search(name_words)
+        if (some_alone and recombined >= max(2, 0.8 * len(several), 0.3 * len(lists))) or (named_as_list and several):
             return separator
     if named_as_list:
         return r"[\s,;|]+" if len(single) > 0.8 * len(values) else r"[;|]"

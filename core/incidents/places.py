@@ -74,7 +74,7 @@ def is_projected(north: pd.Series, east: pd.Series) -> bool:
 def zone_of(places: pd.DataFrame) -> str | None:
     """The time zone in the middle of these places."""
     latitude, longitude = (places[axis].quantile(0.5, "lower") for axis in ("latitude", "longitude"))
-    return None if np.isnan(latitude) else get_tz(longitude, latitude)
+    return None if np.isnan(latitude) or _at_sea(latitude, longitude) else get_tz(longitude, latitude)
 
 
 def find_crs(name: str) -> CRS:

@@ -20,7 +20,8 @@ def propose_roles(cells: pd.DataFrame, options: ReadOptions) -> Proposal:
         if column.protected or column.personal:
             proposal.ignore(column, PROTECTED if column.protected else PERSONAL)
     _apply_choices(proposal, options)
-    for role in ("incident_id", "occurred_from", "occurred_to", "offence", "series", "hour_known", "fallback_place"):
+    proposal.offer("incident_id", (column for column in proposal.free() if column.name == "incident_id"))
+    for role in ("occurred_from", "occurred_to", "offence", "series", "hour_known", "fallback_place"):
         named = [column for column in proposal.free() if column.words == role.replace("_", " ")]
         proposal.offer(role, (column for column in named if column.values or role != "occurred_from"))
     _find_place(proposal)
@@ -153,6 +154,8 @@ def _find_id(proposal: Proposal) -> None:
         return ids.nunique() + ids.isna().sum() if agreed and ids.nunique() > 0.2 * ids.count() else float("inf")
 
     def tier(column: Column) -> int:
+        if column.words == "incident id":
+            return 1
         others = v.DISTRICT, v.GEOGRAPHY, v.SERIES, v.SUSPECT, v.VICTIM, v.KIND, v.MO, v.ADDRESS, v.ROW_ID
         if column.says(*others) or column.name.startswith("_") or not column.holds_ids:
             return 0
@@ -160,7 +163,11 @@ def _find_id(proposal: Proposal) -> None:
             return 1
         if column.says(v.CASE) and column.says(v.ID) and not column.says(v.any_word("code")):
             return 1
-        return 2 if v.ID.fullmatch(column.words.removeprefix("unique ").removeprefix("offense ")) else 0
+        if v.ID.fullmatch(column.words.removeprefix("unique ").removeprefix("offense ")):
+            return 2
+        leads = column is proposal.columns[0] and not column.words.startswith("column ")
+        unique = len(column.counts) > max(0.9 * len(column.sample), 20) and column.share(r".*\d[.,:/]\d") < 0.5
+        return 3 if unique and (leads or column.says(v.ID)) else 0
 
     counts = {column: distinct(column) for column in proposal.free() if tier(column)}
     usable = [column for column, count in counts.items() if count < float("inf")]

@@ -14,7 +14,7 @@ _TRAIT_NAME = any_word(
     "hispanic latin[oax] complexion skin colou?r_of_skin relig* faith caste tribe indigenous aboriginal nationality "
     "national_origin citizen* *migra* birth_place (?:country|place)_of_(?:birth|origin) language accent homeless* "
     "unhoused transient housing_stat* housed gender_id* transgender lgbt* sexuality sexual_orient* disab* mental* "
-    "pregnan* bias hate* appearance ic_code raza etni* raca cor_(?:da_)?pele nacionalidad* discapacidad* "
+    "pregnan* bias hate* appearance ic_code raza etni* raca cor cutis nacionalidad* discapacidad* "
     "orientac* identidad* nationalit* origine? herkunft staatsang* afkomst"
 )
 PROTECTED_WORDS = any_word(
@@ -43,7 +43,7 @@ _CONTACT_NAME = any_word(
     "cedula cpf curp licen[cs]e plate vin placa apellidos? prenom vorname nachname officer* ofc badge witness* "
     "reporting_(?:party|person) caller informant employee"
 )
-_NAME = any_word("*name names nombres? nome nom naam")
+_NAME = any_word("(?:vic|victim|suspect|offender|owner|complainant)?name names nombres? nome nom naam")
 _PERSON = any_word("owner person* resident reporter party subject driver tenant occupant customer detective")
 _PHONE = r"(?:\+\d[\d ().-]{7,16}\d|\(?\b\d{3}\)?[ .-]\d{3}[ .-]\d{4}\b|\b0\d{2,4} ?\d{3,4} ?\d{3,4}\b)"
 _CONTACT = rf"[\w.+-]+@[\w-]+\.[\w.-]*\w|{_PHONE}|\b\d{{3}}-\d\d-\d{{4}}\b"
@@ -84,7 +84,11 @@ def is_personal(name: str, values: Collection[str]) -> bool:
     """Whether a column names or locates a person."""
     words = words_of(name)
     about_someone = any(who.search(words) for who in (vocabulary.SUSPECT, vocabulary.VICTIM, _PERSON))
-    if _NAME.fullmatch(words) or (about_someone and (_NAME.search(words) or re.search(r"addr|home (?!at)", words))):
+    if (
+        _NAME.fullmatch(words)
+        or _PERSON.fullmatch(words)
+        or (about_someone and (_NAME.search(words) or re.search(r"addr|home (?!at)", words)))
+    ):
         return True
     if _CONTACT_NAME.search(words) and not re.search(r"stolen|taken|present|cut|disabled", words):
         return True

@@ -54,20 +54,30 @@ def _moments(
 ) -> pd.DataFrame:
     """One end of the window. A time column wins over the clock that its date column carries."""
     stamps = read_stamps(dates, day_first).assign(until_s=np.nan)
-    # An offset other than zero says that the clock is already local. UTC midnight throughout is a plain date.
-    foreign = stamps["offset_s"].notna() if options.time_zone else stamps["offset_s"] == 0
-    zone = options.time_zone or zone
-    if zone and (stamps["clock_s"][foreign] > 0).any():
-        utc = pd.to_datetime((stamps["day_s"] + stamps["clock_s"] - stamps["offset_s"])[foreign], unit="s", utc=True)
-        local_s = (utc.dt.tz_convert(_zone(zone)).dt.tz_localize(None) - pd.Timestamp(0)).dt.total_seconds()
-        stamps.loc[foreign, "day_s"], stamps.loc[foreign, "clock_s"] = local_s // DAY_S * DAY_S, local_s % DAY_S
-        notes.append(f"Times were converted to local time in {zone}.")
+    if times is not None and stamps["clock_s"].nunique() <= 2:
+        # Local midnight written in UTC: east of Greenwich, that is the evening before.
+        stamps["day_s"] += DAY_S * ((stamps["offset_s"] == 0) & (stamps["clock_s"] > DAY_S / 2))
+        stamps["clock_s"] = np.nan
+    elif (options.time_zone or zone) and stamps["clock_s"][stamps["offset_s"].notna()].any():
+        _to_local_time(stamps, options.time_zone or zone or "", bool(options.time_zone), notes)
     if times is not None:
         clocks = read_clocks(times)
         stamps["clock_s"] = clocks["clock_s"].fillna(stamps["clock_s"].where(stamps["clock_s"] > 0))
         stamps["until_s"] = clocks["until_s"]
     stamps.loc[stamps["days"] > 1, "clock_s"] = np.nan
     return stamps
+
+
+def _to_local_time(stamps: pd.DataFrame, zone: str, zone_is_stated: bool, notes: list[str]) -> None:
+    """An offset within an hour of the place's own marks a local clock: many systems write one offset all year."""
+    written_s = stamps["day_s"] + stamps["clock_s"]
+    utc = pd.to_datetime(written_s - stamps["offset_s"], unit="s", utc=True)
+    local_s = (utc.dt.tz_convert(_zone(zone)).dt.tz_localize(None) - pd.Timestamp(0)).dt.total_seconds()
+    leeway_s = 0 if zone_is_stated else 3600 * (stamps["offset_s"] != 0)
+    moved = (local_s - written_s).abs() > leeway_s
+    if moved.any():
+        stamps.loc[moved, "day_s"], stamps.loc[moved, "clock_s"] = local_s // DAY_S * DAY_S, local_s % DAY_S
+        notes.append(f"Times were converted to local time in {zone}; to keep UTC times, set the time zone to UTC.")
 
 
 def _zone(name: str) -> ZoneInfo:

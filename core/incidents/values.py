@@ -19,6 +19,7 @@ _UNKNOWN = (
     r"|n.o informad[oa]|ignorado|inconnue?|non renseign.e?|unbekannt|onbekend|sconosciuto|ok.nd)[^\pL\pN]*"
 )
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
 YES = frozenset({"y", "yes", "true", "t", "si", "sí", "sim", "oui", "ja"})
 NO = frozenset({"n", "no", "false", "f", "não", "nao", "non", "nein", "nee"})
 
@@ -29,9 +30,9 @@ def known(cells: pd.Series) -> pd.Series:
 
 
 def fold(text: str) -> str:
-    """One spelling for texts that differ only in case, spacing, Unicode form or a spreadsheet's trailing ".0"."""
-    text = " ".join(unicodedata.normalize("NFKC", text).replace("’", "'").casefold().split())
-    return re.sub(r"^(\d+)\.0+$", r"\1", text)
+    """One spelling for texts that differ only in case, spacing, typography or a spreadsheet's trailing ".0"."""
+    text = " ".join(unicodedata.normalize("NFKC", text).translate(_PLAIN_PUNCTUATION).casefold().split())
+    return re.sub(r"^(\d+)\.0+$", r"\1", text).rstrip(". ")
 
 
 @lru_cache(maxsize=4096)
@@ -66,8 +67,9 @@ def numbers(cells: pd.Series) -> pd.Series:
     """Numbers under the column's own convention for decimal marks and thousands; NaN for any other cell."""
     if cells.str.contains(r"[^\x00-\x7f]").any():
         cells = cells.str.normalize("NFKC").str.replace("[−–]", "-", regex=True)
-    if not cells.str.contains(r"[,'’ ]|\..*\.").any():
+    if not cells.str.contains(r"[,'’ (]|\..*\.|\d-$").any():
         return plain_numbers(cells)
+    cells = cells.str.replace(r"^(?:\(([\d.,]+)\)|([\d.,]+)-)$", r"-\1\2", regex=True)
     cells = cells.str.replace(r"['’ ]", "", regex=True)
     grouped_by_commas = cells.str.fullmatch(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
     # "36,163" alone is a latitude: a projected coordinate has more digits, or company that settles the matter.

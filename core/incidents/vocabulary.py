@@ -22,7 +22,7 @@ CASE_ID = any_word(
 ROW_ID = any_word("object_id oid fid gid row* index cartodb* unnamed ogc esri* primary_key")
 
 DATE = any_word("*date* dt dat fecha* data datum dia jour when timestamp month mes period* tatzeit*")
-CLOCK = any_word("*time tm hour* hr hh hora* heure* uhrzeit zeit tijd* ora tid")
+CLOCK = any_word("*time tm hour* hr hh hora* stunde uur franja heure* uhrzeit zeit tijd* ora tid")
 OCCURRED = any_word("occ* offen[cs]e* incident* crime committed event hecho* ocorrencia fato fait* tat* pleeg* cmplnt")
 FROM = any_word("from* fr start* begin* first earliest inicio desde debut von anfang van 1 date1")
 TO = any_word("to to(?:date|time) end end(?:date|time|ed|e) last latest until thru fin fim final hasta bis tot 2")
@@ -39,7 +39,7 @@ MONTH = any_word("month mon mm mes mois monat maand mese manad")
 DAY = any_word("day dd dia jour tag dag giorno")
 MINUTE = any_word("minutes? min minutos?")
 CALENDAR = any_word(
-    "*week* dow doy wday quarter qtr season shift watch tour semana* semaine *wochentag* trimestre turno franja "
+    "*week* dow doy wday quarter quart qtr season shift watch tour semana* semaine *wochentag* trimestre turno franja "
     "holiday daypart night* daylight"
 )
 
@@ -54,6 +54,10 @@ OFFENCE = any_word(
     "misdrijf delict brott* mci csi nibrs ucr iucr ibr fbi statute charge conducta primary_type general_code"
 )
 KIND = any_word("type typ tipo category categor* class* group nature kind art")
+OFFENCE_VALUES = any_word(
+    "burglar* theft* larceny robbery assault* vandalism homicide murder arson fraud shoplifting damage mischief "
+    "break_(?:and_)?enter* hurto robo homicidio furto roubo vol cambriolage *einbruch* *diebstahl *inbraak furt[oi]"
+)
 SERIES = any_word("series serie pattern linkage")
 OFFENDER_ID = any_word("(?:offender|perpetrator|suspect|arrestee)_(?:id|key|ref)")
 ADDRESS = any_word(
@@ -86,7 +90,7 @@ BOOKKEEPING = any_word(
     "oid fid objectid index row* url link uuid guid is_(?:crime|traffic) crime_against group_a_b ext extension "
     "fingerprint* evidence dna booked recover* court charge* convict* sentence* unfounded verified precision accuracy "
     "score estado estatus captura* detenid* fiscalia agencia unidad competencia delegacia flagrante statut "
-    "aufgeklart value amount loss"
+    "aufgeklart cantidad involvement value amount loss"
 )
 CODE = any_word("cd code codes cod codigo id key ky no")
 DESCRIPTION = any_word("desc description descr descript descripcion descricao name nm text label libelle")

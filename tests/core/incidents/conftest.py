@@ -1,0 +1,3 @@
+from tests.core.incidents.files import read
+
+__all__ = ["read"]
