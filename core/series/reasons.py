@@ -7,7 +7,8 @@ from dataclasses import dataclass
 class Reason:
     """One feature's say. `weight` is a natural-log likelihood ratio: above 0 is for, below 0 against.
 
-    `feature` is "place", "days", "hours", "weekday", "offence", "narrative" or an M.O. field's column.
+    `feature` is "place", "days", "hours", "weekday", "offence", "narrative", an M.O. field's column, or "rival"
+    when another series also claims the crime.
     """
 
     feature: str

@@ -1,0 +1,91 @@
+"""Ordinary crime: how thick it lies round each incident, in space and in time. A series has to beat this."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from core.series.evidence.prior import SPREADS_M
+from core.series.evidence.sets import blocks
+
+REGION_CRIMES = 2000
+WAVE_CRIMES = 80
+"""Crimes on each side in time that set the local rate: far more than one series adds."""
+
+
+def falloff(squared_spreads_away: np.ndarray) -> np.ndarray:
+    """Student's kernel with four degrees of freedom, 1 at its centre."""
+    root = 4 / (4 + squared_spreads_away)
+    return root * root * root
+
+
+def scattered(count: int) -> np.ndarray:
+    """Evenly mixed numbers from 0 to 1, for breaking ties the same way every time."""
+    return np.arange(count) * 0.6180339887498949 % 1
+
+
+def cell_ids(points: np.ndarray) -> np.ndarray:
+    """One number, from 0, for each distinct row of whole coordinates."""
+    whole = points.astype(np.int64)
+    return np.unique(whole[:, 0] * (1 << 31) + whole[:, 1], return_inverse=True)[1]
+
+
+def areas_of(points_m: np.ndarray, at_most: int) -> np.ndarray:
+    """Compact areas of about equal numbers of crimes, numbered so that close numbers lie close together."""
+    order = KDTree(points_m, leafsize=max(at_most // 2, 1)).indices
+    count = 1 << (-(-len(order) // at_most) - 1).bit_length()
+    areas = np.empty(len(order), int)
+    areas[order] = np.arange(len(order)) * count // len(order)
+    return areas
+
+
+def _crimes_within(points_m: np.ndarray, spread_m: float) -> np.ndarray:
+    """The kernel-weighted count of other crimes round each, with crimes pooled in cells one spread wide."""
+    cells = cell_ids(np.floor(points_m / spread_m))
+    counts = np.bincount(cells)
+    centres = np.column_stack([np.bincount(cells, axis) / counts for axis in points_m.T]) / spread_m
+    tree, padded, totals = KDTree(centres), np.append(counts, 0), np.empty(len(counts))
+    for block in blocks(len(counts), 20_000):
+        distances, found = tree.query(centres[block], 36, distance_upper_bound=5)
+        totals[block] = (falloff(distances**2) * padded[found]).sum(axis=1)
+    return totals[cells] - 1
+
+
+def shares_within(points_m: np.ndarray) -> np.ndarray:
+    """For each spread and crime, the share of all crime under the kernel. Thin counts lean on the next spread up."""
+    area_ratio = (SPREADS_M[1] / SPREADS_M[0]) ** 2
+    counts = np.array([_crimes_within(points_m, float(spread)) for spread in SPREADS_M])
+    counts[-1] += 1
+    for level in range(len(SPREADS_M) - 2, -1, -1):
+        expected = counts[level + 1] / area_ratio
+        counts[level] = expected * (counts[level] + 1) / (expected + 1)
+    return (counts / len(points_m)).astype(np.float32)
+
+
+def _wave(days: np.ndarray, at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first and last day of the run of ascending `days` round each moment."""
+    span = min(2 * WAVE_CRIMES, len(days) - 1)
+    first = np.clip(np.searchsorted(days, at) - WAVE_CRIMES, 0, len(days) - 1 - span)
+    return np.minimum(days[first], at - 3.5), np.maximum(days[first + span], at + 3.5)
+
+
+def _per_day(days: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:
+    crimes = np.searchsorted(days, last, "right") - np.searchsorted(days, first)
+    open_days = np.minimum(last, days[-1] + 0.5) - np.maximum(first, days[0] - 0.5)
+    return np.maximum(crimes, 1) / open_days
+
+
+def daily_rates(points_m: np.ndarray, days: np.ndarray, window_days: np.ndarray) -> np.ndarray:
+    """Crimes a day in the whole file if everywhere were as busy as each crime's region then was.
+
+    A day far busier than any one offender could make it (a riot, a default date) is its own background.
+    """
+    days = days + (scattered(len(days)) - 0.5) * window_days
+    everywhere, rates = np.sort(days), np.empty(len(days))
+    regions = areas_of(points_m, REGION_CRIMES)
+    for rows in np.split(np.argsort(regions, kind="stable"), np.cumsum(np.bincount(regions))[:-1]):
+        at = days[rows]
+        here = np.sort(at)
+        wave = _wave(here, at)
+        usual = _per_day(here, *wave) * _per_day(everywhere, *_wave(everywhere, at)) / _per_day(everywhere, *wave)
+        surge = _per_day(here, at - 0.5, at + 0.5) - 3 * np.sqrt(usual) - 4
+        rates[rows] = np.maximum(usual, surge) * len(days) / len(rows)
+    return rates

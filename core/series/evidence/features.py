@@ -1,0 +1,87 @@
+"""A file's crimes as the four features that judge them, and the one question put to all four."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.incidents.table import Incidents
+from core.series.evidence.habits import Habits
+from core.series.evidence.hours import Hours
+from core.series.evidence.place import Place
+from core.series.evidence.prior import Prior, log_joining_odds, tally_sizes
+from core.series.evidence.sets import Sets, Trials, ranges
+from core.series.evidence.timing import Timing
+from core.series.evidence.traits import Traits, expectations
+
+_MEMORY = 12
+"""How many earlier members a crime is judged against when a whole set is weighed."""
+
+
+def days_of(times: pd.Series) -> np.ndarray:
+    """Days since 1970."""
+    return times.to_numpy("datetime64[s]").astype(np.int64) / 86_400
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Crime k is row `rows[k]` of the incidents: crimes are numbered by the middles of their windows."""
+
+    rows: np.ndarray
+    place: Place
+    timing: Timing
+    hours: Hours
+    habits: Habits
+
+    @classmethod
+    def build(cls, incidents: Incidents) -> "Features":
+        """Measure the background of located incidents. Their labels are not read."""
+        table = incidents.table
+        start, end = days_of(table["occurred_from"]), days_of(table["occurred_to"])
+        dated_only = ~table["hour_known"].to_numpy(bool)
+        start, end = np.where(dated_only, np.floor(start), start), np.where(dated_only, np.floor(end) + 1, end)
+        rows = np.argsort(start + end, kind="stable")
+        start, window_days = start[rows], (end - start)[rows]
+        days, points_m = start + window_days / 2, table[["x_m", "y_m"]].to_numpy()[rows]
+        place, traits = Place.build(points_m, days), Traits.build(incidents, rows)
+        return cls(
+            rows,
+            place,
+            Timing.build(points_m, days, window_days),
+            Hours.build(np.round(start % 1 * 24, 3), window_days * 24, traits.has),
+            Habits.build(traits, expectations(traits, points_m, days, place.addresses)),
+        )
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def log_ratio(self, prior: Prior, trials: Trials) -> np.ndarray:
+        """The log likelihood ratio, series against background, of each trial."""
+        if not len(trials.crimes):
+            return np.empty(0)
+        return sum(part.log_ratio(prior, trials) for part in (self.place, self.timing, self.hours, self.habits))
+
+    def log_ratios_by_feature(self, prior: Prior, trials: Trials) -> dict[str, np.ndarray]:
+        """The same in its parts, under the names that reasons use."""
+        return {
+            "place": self.place.log_ratio(prior, trials),
+            "days": self.timing.log_ratio(prior, trials),
+            "hours": self.hours.log_ratio(prior, trials),
+        } | self.habits.log_ratios_by_field(prior, trials)
+
+    def log_odds(self, prior: Prior, sets: Sets) -> np.ndarray:
+        """Each set as one series against all of it as background, by the chain rule in order of time."""
+        follows = np.flatnonzero(sets.ranks)
+        lengths = np.minimum(sets.ranks[follows], _MEMORY)
+        earlier = Sets(sets.members[ranges(follows - lengths, lengths)], lengths)
+        steps = self.log_ratio(prior, Trials(earlier, np.arange(len(follows)), sets.members[follows]))
+        steps += log_joining_odds(prior).take(sets.ranks[follows], mode="clip")
+        return np.bincount(sets.owners[follows], steps, len(sets))
+
+    def tally(self, prior: Prior, sets: Sets) -> Prior:
+        """What these series, each of two or more crimes, say series are like."""
+        tallies = tally_sizes(prior, sets.sizes)
+        if len(sets):
+            for part in (self.place, self.timing, self.hours, self.habits):
+                tallies |= part.tally(prior, sets)
+        return tallies

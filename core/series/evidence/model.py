@@ -1,0 +1,144 @@
+"""Fitting the method to a file, and reading off its series."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.incidents.table import Incidents
+from core.progress import Progress, part_of, silent
+from core.series.candidates import Candidate
+from core.series.evidence.background import areas_of
+from core.series.evidence.confidence import confidences
+from core.series.evidence.consensus import Consensus, consensus
+from core.series.evidence.features import Features
+from core.series.evidence.narratives import Narratives
+from core.series.evidence.prior import DEFAULT_PRIOR, LARGEST_SERIES, Prior, updated
+from core.series.evidence.sampler import draw_partitions
+from core.series.evidence.sets import Sets
+
+_SHUFFLED_CRIMES = 6000
+_MOST_SHUFFLES = 3
+_MOST_TRAINING_SERIES = 2000
+_STORED_DRAWS = 24
+
+
+@dataclass(frozen=True, eq=False)
+class EvidenceModel:
+    """Everything learned from one file. `draws` are plausible partitions into series, a row of labels each."""
+
+    incidents: Incidents
+    features: Features
+    prior: Prior
+    draws: np.ndarray
+    found: Consensus
+    confidence: np.ndarray
+
+    @cached_property
+    def narratives(self) -> Narratives:
+        """The reports' free text, ready to compare."""
+        return Narratives.build(self.incidents.table["narrative"].iloc[self.features.rows])
+
+    @cached_property
+    def by_chance(self) -> tuple[np.ndarray, float]:
+        """The confidences of series found once dates are shuffled, and how many series each stands for."""
+        table, rng = self.incidents.table, np.random.default_rng(0)
+        areas = areas_of(table[["x_m", "y_m"]].to_numpy(), _SHUFFLED_CRIMES // 3)
+        sample = self.incidents.take(np.isin(areas, np.linspace(0, areas.max(), 4).round()))
+        found, shuffles = [], min(max(_SHUFFLED_CRIMES // len(sample), 1), _MOST_SHUFFLES)
+        for _ in range(shuffles):
+            features = Features.build(_with_dates_shuffled(sample, rng))
+            draws, _ = draw_partitions(features, self.prior, silent, learning=False)
+            found.append(confidences(features, self.prior, consensus(draws)))
+        return np.concatenate(found), len(table) / len(sample) / shuffles
+
+    @cached_property
+    def _crime_of_row(self) -> np.ndarray:
+        return np.argsort(self.features.rows)
+
+    def crimes_of(self, incident_ids: Iterable[str]) -> np.ndarray:
+        """These incidents as the features number them: distinct and ascending."""
+        crimes = np.unique(self._crime_of_row[self.incidents.rows_of(incident_ids)])
+        if not len(crimes):
+            raise InputError("No incident was chosen; choose at least one.")
+        return crimes
+
+    def crimes_among(self, incident_ids: Iterable[str]) -> np.ndarray:
+        """The same, passing over ids that the model does not hold."""
+        rows = self.incidents.ids.get_indexer(list(incident_ids))
+        return np.unique(self._crime_of_row[rows[rows >= 0]])
+
+    def ids_of(self, crimes: np.ndarray) -> list[str]:
+        """The incident id of each crime."""
+        return self.incidents.ids[self.features.rows[crimes]].tolist()
+
+
+def _with_dates_shuffled(incidents: Incidents, rng: np.random.Generator) -> Incidents:
+    """Each crime keeps its place, hours and M.O., so hotspots and busy months survive and series do not."""
+    table = incidents.table
+    dates = table["occurred_from"].dt.normalize().to_numpy()
+    shift = rng.permutation(dates) - dates
+    moved = table.assign(occurred_from=table["occurred_from"] + shift, occurred_to=table["occurred_to"] + shift)
+    return replace(incidents, table=moved)
+
+
+def prior_from(training: Incidents | None) -> Prior:
+    """The default prior plus what labelled series show. A few labels move it a little and many move it far."""
+    if training is None or not (training := training.located()).table["series"].dropna().duplicated().any():
+        return DEFAULT_PRIOR
+    features = Features.build(training)
+    whole = Sets.from_labels(pd.factorize(training.table["series"])[0][features.rows])
+    pieces = Sets.from_pairs(whole.bounds[whole.owners] + whole.ranks // LARGEST_SERIES, whole.members)
+    sets, prior = pieces.take(np.flatnonzero(pieces.sizes > 1)[-_MOST_TRAINING_SERIES:]), DEFAULT_PRIOR
+    for _ in range(6):
+        prior = updated(DEFAULT_PRIOR, features.tally(prior, sets))
+    return prior
+
+
+def search_file(incidents: Incidents, training: Incidents | None = None, progress: Progress = silent) -> EvidenceModel:
+    """The model, leaving what only pages ask for to be worked out on first use."""
+    incidents = incidents.located()
+    if not len(incidents):
+        raise InputError("No incident has a usable place; check the coordinate columns.")
+    progress(0, "Measuring ordinary crime")
+    features = Features.build(incidents)
+    draws, prior = draw_partitions(features, prior_from(training), part_of(progress, 0.15, 0.95))
+    progress(0.95, "Settling the series")
+    found = consensus(draws)
+    stored = draws[:: max(len(draws) // _STORED_DRAWS, 1)].copy()
+    return EvidenceModel(incidents, features, prior, stored, found, confidences(features, prior, found))
+
+
+def fit_evidence(incidents: Incidents, training: Incidents | None = None, progress: Progress = silent) -> EvidenceModel:
+    """Search the file and prepare every later question, so that a stored model answers at once."""
+    model = search_file(incidents, training, part_of(progress, 0, 0.75))
+    progress(0.75, "Trying the same crimes with their dates shuffled")
+    _ = model.by_chance, model.narratives
+    return model
+
+
+def find_series(model: EvidenceModel, progress: Progress = silent) -> list[Candidate]:
+    """The model's series, surest first. No crime is in two."""
+    sets = model.found.sets
+    order = np.lexsort((model.features.rows[sets.members], sets.owners))
+    ids, membership = model.ids_of(sets.members[order]), np.clip(model.found.membership[order], 0, 0.99).tolist()
+    candidates = [
+        Candidate(tuple(ids[start:end]), float(confidence), tuple(membership[start:end]))
+        for start, end, confidence in zip(sets.bounds[:-1], sets.bounds[1:], model.confidence, strict=True)
+    ]
+    progress(1, "Done")
+    return sorted(candidates, key=lambda candidate: -candidate.confidence)
+
+
+def detect(incidents: Incidents, training: Incidents | None = None, progress: Progress = silent) -> list[Candidate]:
+    """The same series as `find_series(fit_evidence(...))`, sooner, when nothing more will be asked."""
+    return find_series(search_file(incidents, training, progress)) if len(incidents.located()) >= 3 else []
+
+
+def expected_by_chance(model: EvidenceModel, confidence: float) -> float:
+    """How many series at or above this confidence the same crimes give with their dates shuffled."""
+    found, each = model.by_chance
+    return float((found >= confidence).sum() * each)

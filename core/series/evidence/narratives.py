@@ -1,0 +1,62 @@
+"""Free text as evidence: reports that share rare words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from core.incidents.sensitive import PROTECTED_WORDS
+
+_COMMONEST_SHARE = 0.25
+_ALIKE_SHARE = 0.5
+"""How often a series' reports are worded alike at all."""
+_STEEPNESS = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class Narratives:
+    """`weights` is crimes by `words`: each word's rarity, with every report scaled to length 1."""
+
+    words: np.ndarray
+    weights: sparse.csr_array
+
+    @classmethod
+    def build(cls, texts: pd.Series) -> "Narratives":
+        """Words of three letters or more. Those in one report only, or in a quarter of them, tell nothing."""
+        split = pc.split_pattern_regex(pc.utf8_lower(pa.array(texts.fillna("").tolist(), pa.large_string())), r"\PL+")
+        tokens = pc.dictionary_encode(pc.list_flatten(split))
+        cells = (np.asarray(pc.list_parent_indices(split)), np.asarray(tokens.indices))
+        has = sparse.csr_array((np.ones(len(tokens), bool), cells), (len(texts), len(tokens.dictionary)))
+        reports, written = has.sum(axis=0), texts.notna().sum()
+        telling = (reports > 1) & (reports <= max(_COMMONEST_SHARE * written, 10))
+        kept = np.flatnonzero(telling & (np.asarray(pc.utf8_length(tokens.dictionary)) >= 3))
+        kept = kept[[not PROTECTED_WORDS.search(word) for word in tokens.dictionary.take(kept).to_pylist()]]
+        weights = has[:, kept] @ sparse.diags_array(np.log((written + 1) / reports[kept]))
+        lengths = np.sqrt(weights.power(2).sum(axis=1))
+        weights = sparse.diags_array(1 / np.maximum(lengths, 1e-9)) @ weights
+        return cls(np.asarray(tokens.dictionary.take(kept), object), weights.tocsr().astype(np.float32))
+
+    def log_ratios(self, crimes: np.ndarray) -> np.ndarray:
+        """For every report, the evidence from how few others are worded as much like these (less itself)."""
+        own = self.weights[crimes]
+        if not own.nnz:
+            return np.zeros(self.weights.shape[0])
+        likeness = self.weights @ own.sum(axis=0)
+        likeness[crimes] -= own.power(2).sum(axis=1)
+        written = np.diff(self.weights.indptr) > 0
+        likeness = np.round(likeness, 4)
+        others = np.sort(np.delete(likeness, crimes)[np.delete(written, crimes)])
+        share = (len(others) - np.searchsorted(others, likeness) + 1) / (len(others) + 1)
+        return np.log(1 - _ALIKE_SHARE + _ALIKE_SHARE * _STEEPNESS * share ** (_STEEPNESS - 1)) * written
+
+    def shared_words(self, crimes: np.ndarray, others: np.ndarray) -> list[str]:
+        """The most telling words that two groups of reports have in common. A report is not matched with itself."""
+        one, other = self.weights[crimes], self.weights[others]
+        overlap = one.sum(axis=0) * other.sum(axis=0) - self.weights[np.intersect1d(crimes, others)].power(2).sum(
+            axis=0
+        )
+        found = np.flatnonzero(overlap > 1e-4)
+        return self.words[found[np.argsort(-overlap[found], kind="stable")[:4]]].tolist()

@@ -1,0 +1,152 @@
+"""Draws plausible ways of dividing the crimes into series and background, learning what series are like on the way.
+
+It is a Gibbs sampler that moves half the crimes at once: each may stay, leave, join a series or pair up with a
+partner, so series compete for crimes. Between sweeps, whole series may merge or be cut in two.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from core.progress import Progress
+from core.series.evidence.background import areas_of
+from core.series.evidence.features import Features
+from core.series.evidence.neighbours import likeliest_partners, pair_log_ratios
+from core.series.evidence.prior import LARGEST_SERIES, Prior, log_joining_odds, updated
+from core.series.evidence.sets import Sets, Trials, blocks
+
+WARM_UP_SWEEPS = 24
+KEPT_SWEEPS = 40
+LEARN_EVERY = 3
+REGROUP_EVERY = 4
+WORTH_TRYING = 0.002
+"""A series is tried for a crime only if the crime's odds of pairing with its members add up to this."""
+SELF_TAUGHT_SERIES = 150
+"""The most series' worth of weight that the file's own unconfirmed series get against the prior."""
+_BLOCK = 4000
+
+
+@dataclass(eq=False)
+class _Chain:
+    features: Features
+    prior: Prior
+    partners: np.ndarray
+    rng: np.random.Generator
+    sets: Sets = field(default_factory=lambda: Sets.of([]))
+    pair_odds: np.ndarray = field(init=False)
+
+    def weigh_pairs(self) -> None:
+        log_odds = pair_log_ratios(self.features, self.prior, self.partners) + log_joining_odds(self.prior)[1]
+        self.pair_odds = np.exp(np.clip(log_odds, -40, 40))
+
+    def _choose(self, labels: np.ndarray, movers: np.ndarray) -> np.ndarray:
+        """For each mover, a crime whose company it now keeps: itself to stay as it is, or -1 to be alone."""
+        partners, own = self.partners[movers], labels[movers]
+        theirs, width = labels[partners], partners.shape[1]
+        odds = np.where(theirs < 0, self.pair_odds[movers], 0)
+        offers = np.flatnonzero((theirs >= 0) & (theirs != own[:, None]))
+        _, first, offer = np.unique(offers // width << 32 | theirs.take(offers), return_index=True, return_inverse=True)
+        offers = offers[first[np.bincount(offer, self.pair_odds[movers].take(offers)) > WORTH_TRYING]]
+        offers = offers[self.sets.sizes[theirs.take(offers)] < LARGEST_SERIES]
+        hosts, which = np.unique(theirs.take(offers), return_inverse=True)
+        members = np.flatnonzero(own >= 0)
+        trials = Trials(
+            self.sets.take(hosts) + self.sets.without(own[members], movers[members]),
+            np.concatenate([which, len(hosts) + np.arange(len(members))]),
+            movers[np.concatenate([offers // width, members])],
+        )
+        log_odds = self.features.log_ratio(self.prior, trials)
+        log_odds += log_joining_odds(self.prior).take(trials.sets.sizes[trials.which], mode="clip")
+        tried, staying = np.exp(np.clip(log_odds, -40, 40)), np.zeros(len(movers))
+        odds.put(offers, tried[: len(offers)])
+        staying[members] = tried[len(offers) :]
+        running = np.cumsum(np.column_stack([np.ones(len(movers)), staying, odds]), axis=1)
+        choice = (running > self.rng.random((len(movers), 1)) * running[:, -1:]).argmax(axis=1)
+        return np.column_stack([np.full(len(movers), -1), movers, partners])[np.arange(len(movers)), choice]
+
+    def move(self, movers: np.ndarray) -> None:
+        labels = self.sets.labels(len(self.features))
+        chosen = np.concatenate([movers[:0], *(self._choose(labels, movers[b]) for b in blocks(len(movers), _BLOCK))])
+        moved = labels.copy()
+        moved[movers] = np.where(chosen < 0, -1, labels[chosen])
+        pairing = (chosen >= 0) & (labels[chosen] < 0)
+        guests, hosts = movers[pairing], chosen[pairing]
+        host_of = np.full(len(labels), -1)
+        host_of[guests] = hosts
+        moved[guests] = len(self.sets) + np.where(host_of[hosts] == guests, np.minimum(hosts, guests), hosts)
+        waiting = hosts[moved[hosts] < 0]
+        moved[waiting] = len(self.sets) + waiting
+        self.sets = Sets.from_labels(moved)
+
+    def _gain_from_joining(self, first: Sets, second: Sets) -> np.ndarray:
+        gains = np.empty(len(first))
+        for block in blocks(len(first), 400):
+            which = np.arange(block.start, block.stop)
+            one, other = first.take(which), second.take(which)
+            both = Sets.from_pairs(np.append(one.owners, other.owners), np.append(one.members, other.members))
+            gains[block] = np.array([1, -1, -1]) @ self.features.log_odds(self.prior, both + one + other).reshape(3, -1)
+        return gains
+
+    def merge(self) -> None:
+        """Each series picks another by the odds of the pairs between them, and joins it if they fit as one."""
+        sets, labels = self.sets, self.sets.labels(len(self.features))
+        theirs = labels[self.partners[sets.members]]
+        entry, slot = np.nonzero((theirs >= 0) & (theirs != sets.owners[:, None]))
+        one, other, odds = sets.owners[entry], theirs[entry, slot], self.pair_odds[sets.members[entry], slot]
+        order = np.argsort(self.rng.exponential(size=len(odds)) / np.sqrt(odds))
+        order = order[(odds[order] > WORTH_TRYING) & (sets.sizes[one] + sets.sizes[other] <= LARGEST_SERIES)[order]]
+        picks = order[np.unique(one[order], return_index=True)[1]]
+        one, other = np.unique(np.sort([one[picks], other[picks]], axis=0), axis=1)
+        gains = self._gain_from_joining(sets.take(one), sets.take(other)) + self.rng.logistic(size=len(one))
+        target, taken = np.arange(len(sets)), set()
+        for pair in np.argsort(-gains)[: (gains > 0).sum()]:
+            if taken.isdisjoint(couple := (one[pair], other[pair])):
+                taken.update(couple)
+                target[other[pair]] = one[pair]
+        self.sets = Sets.from_pairs(target[sets.owners], sets.members)
+
+    def cut(self) -> None:
+        """Each series is tried as two, parted at one of its longer gaps."""
+        sets = self.sets.take(np.flatnonzero(self.sets.sizes >= 4))
+        gaps = np.diff(self.features.timing.days[sets.members], prepend=0) + 1e-3
+        inner = (sets.ranks >= 2) & (sets.ranks <= sets.sizes[sets.owners] - 2)
+        order = np.lexsort((-inner.astype(float) * gaps**2 / self.rng.exponential(size=len(gaps)), sets.owners))
+        kept = sets.ranks[order[sets.bounds[:-1]]]
+        late = sets.ranks >= kept[sets.owners]
+        first, second = Sets(sets.members[~late], kept), Sets(sets.members[late], sets.sizes - kept)
+        parted = second.take(np.flatnonzero(self._gain_from_joining(first, second) < self.rng.logistic(size=len(sets))))
+        labels = self.sets.labels(len(self.features))
+        labels[parted.members] = len(self.sets) + parted.owners
+        self.sets = Sets.from_labels(labels)
+
+    def learn(self, anchor: Prior) -> None:
+        sets = self.sets.take(np.sort(self.rng.permutation(len(self.sets))[:2000]))
+        weight = min(1.0, SELF_TAUGHT_SERIES / max(len(sets), 1))
+        share = np.array([len(self.sets), len(self.sets.members), len(self.features)])
+        self.prior = updated(updated(anchor, self.features.tally(self.prior, sets), weight), {"share": share})
+
+
+def draw_partitions(
+    features: Features, anchor: Prior, progress: Progress, learning: bool = True
+) -> tuple[np.ndarray, Prior]:
+    """A row of series labels for each draw (-1 is background), and the prior as the file has taught it."""
+    chain = _Chain(features, anchor, likeliest_partners(features, anchor), np.random.default_rng(0))
+    chain.weigh_pairs()
+    # Crimes that are moved together lie together, so that a block meets few series.
+    order = np.argsort(areas_of(np.column_stack([features.place.x_m, features.place.y_m]), 100_000), kind="stable")
+    draws = np.empty((KEPT_SWEEPS, len(features)), np.int32)
+    for sweep in range(-WARM_UP_SWEEPS, KEPT_SWEEPS):
+        progress((sweep + WARM_UP_SWEEPS) / (WARM_UP_SWEEPS + KEPT_SWEEPS), "Weighing possible series")
+        if sweep % REGROUP_EVERY == 0:
+            chain.cut()
+            chain.merge()
+        first_half = chain.rng.random(len(order)) < 0.5
+        chain.move(order[first_half])
+        chain.move(order[~first_half])
+        if sweep >= 0:
+            draws[sweep] = chain.sets.labels(len(features))
+        elif learning and sweep % LEARN_EVERY == -1 % LEARN_EVERY and sweep > 3 - WARM_UP_SWEEPS:
+            chain.learn(anchor)
+            if sweep % (2 * LEARN_EVERY) == -1 % (2 * LEARN_EVERY):
+                chain.weigh_pairs()
+    return draws, chain.prior
