@@ -1,5 +1,6 @@
 """A box of latitudes and longitudes."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -53,3 +54,15 @@ class Bounds:
         """Whether each point is inside."""
         north, east = np.asarray(latitudes, float), unwrapped(longitudes, self.centre[1])
         return (self.south <= north) & (north <= self.north) & (self.west <= east) & (east <= self.east)
+
+    def grown(self, metres: float) -> "Bounds":
+        """With this much more on every side."""
+        up = metres / METRES_PER_DEGREE
+        across = up / max(math.cos(math.radians(self.centre[0])), 0.01)
+        return Bounds(self.south - up, self.west - across, self.north + up, self.east + across)
+
+    def overlaps(self, other: "Bounds") -> bool:
+        """Whether the two share any ground."""
+        apart = abs(float(unwrapped(other.centre[1], self.centre[1])) - self.centre[1])
+        across = 2 * apart <= self.east - self.west + other.east - other.west
+        return across and self.south <= other.north and other.south <= self.north
