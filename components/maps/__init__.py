@@ -1,0 +1,1 @@
+"""Maps: the base map that every page uses, and what is drawn on it."""

@@ -1,0 +1,42 @@
+"""A painted profile on a map, with its legend."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import dash_leaflet as dl
+from dash.development.base_component import Component
+
+from components.maps.base import base_map
+from components.maps.crimes import MapCrime, bounds_of, crime_markers
+from components.markup import markup
+from core.casework.preferences import units_of
+from core.casework.workspace import current_workspace
+from core.geography.heat import Heat
+
+
+def heat_overlay(heat: Heat) -> list[Component]:
+    """The picture and the regions' outlines: solid for the innermost, dashed for the rest."""
+    picture = dl.ImageOverlay(
+        url=f"data:image/png;base64,{heat.png}", bounds=heat.bounds.corners, alt=heat.title, className="heat"
+    )
+    outlines = (
+        dl.Polyline(positions=outline.rings, interactive=False, className=f"region {'outer' if position else 'inner'}")
+        for position, outline in enumerate(heat.outlines)
+    )
+    return [picture, *outlines]
+
+
+def heat_legend(heat: Heat, marks: Sequence[tuple[str, str]] = ()) -> Component:
+    """What the colours and outlines mean. `marks` are further symbols, each a CSS class and its words."""
+    return markup("heat_legend.html", heat=heat, marks=marks, units=units_of(current_workspace()))
+
+
+def heat_map(
+    name: str, heat: Heat | None, crimes: Sequence[MapCrime], position: dict[str, Any] | None = None, **options: Any
+) -> Component:
+    """A whole map with no callbacks, which a viewer may see. `options` are those of `base_map`."""
+    if heat is None:
+        return base_map(name, bounds_of(crimes), crime_markers(name, crimes), position=position, **options)
+    view = bounds_of(crimes, heat.view)
+    overlays = (*heat_overlay(heat), crime_markers(name, crimes, view))
+    return base_map(name, view, *overlays, position=position, legend=heat_legend(heat), **options)
