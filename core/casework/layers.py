@@ -12,10 +12,13 @@ import sqlalchemy as sa
 from numpy.typing import ArrayLike
 
 from core.casework import schema
+from core.casework.uploads import discard_upload, staged_upload
 from core.casework.workspace import Workspace
 from core.errors import InputError
 from core.geography.bounds import Bounds
+from core.geography.layer_files import read_layer
 from core.geography.layers import Layer, LayerKind, Layers
+from core.progress import Progress
 
 # Streets and people must lie under the crimes. A river or a railway matters from further away.
 _REACH_M = {"streets": 1000, "population": 1000, "districts": 1000, "transit": 5000, "water": 5000, "parks": 5000}
@@ -53,6 +56,19 @@ def add_layer(workspace: Workspace, layer: Layer, name: str, user: str = "", dat
                 return str(stored.id)
         db.execute(schema.layers.insert().values(dataset_id=dataset_id, created_by=user, **row))
     return str(row["id"])
+
+
+def import_layer(
+    workspace: Workspace, progress: Progress, *, upload_id: str, kind: LayerKind, user: str, **options: str | None
+) -> str:
+    """A job: read and store an uploaded file, with the options of `read_layer`. A failure keeps the upload."""
+    progress(0.1, "Reading the layer")
+    with staged_upload(workspace, upload_id) as path:
+        layer = read_layer(path, kind, **options)
+    progress(0.7, "Storing the layer")
+    layer_id = add_layer(workspace, layer, path.name, user)
+    discard_upload(workspace, upload_id)
+    return layer_id
 
 
 def remove_layer(workspace: Workspace, layer_id: str) -> None:
