@@ -6,6 +6,7 @@ from scipy.spatial import KDTree
 from core.series.evidence.prior import SPREADS_M
 from core.series.evidence.sets import blocks
 
+SMOOTHING = 1.5
 REGION_CRIMES = 2000
 WAVE_CRIMES = 80
 """Crimes on each side in time that set the local rate: far more than one series adds."""
@@ -56,8 +57,18 @@ def shares_within(points_m: np.ndarray) -> np.ndarray:
     counts[-1] += 1
     for level in range(len(SPREADS_M) - 2, -1, -1):
         expected = counts[level + 1] / area_ratio
-        counts[level] = expected * (counts[level] + 1) / (expected + 1)
+        thin = 1 / (1 + expected) ** 2
+        clumping = max((thin @ counts[level]) / (thin @ expected) - 1, 0.1)
+        lean = max(SMOOTHING / clumping, 1)
+        counts[level] = expected * (counts[level] + lean) / (expected + lean)
     return (counts / len(points_m)).astype(np.float32)
+
+
+def shares_at_address(addresses: np.ndarray) -> np.ndarray:
+    """The chance that an ordinary crime falls at each crime's address, from the others there (absolute discounting)."""
+    counts = np.bincount(addresses)
+    once, twice = (counts == 1).sum(), (counts == 2).sum()
+    return (np.maximum(counts[addresses] - 1, 1) - min(once / (once + 2 * twice + 1), 0.85)) / len(addresses)
 
 
 def _wave(days: np.ndarray, at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -73,13 +84,14 @@ def _per_day(days: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarra
     return np.maximum(crimes, 1) / open_days
 
 
-def daily_rates(points_m: np.ndarray, days: np.ndarray, window_days: np.ndarray) -> np.ndarray:
+def daily_rates(points_m: np.ndarray, days: np.ndarray, window_days: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Crimes a day in the whole file if everywhere were as busy as each crime's region then was.
 
-    A day far busier than any one offender could make it (a riot, a default date) is its own background.
+    A day far busier than any one offender could make it (a riot, a default date) is its own background, and the
+    second array marks its crimes.
     """
     days = days + (scattered(len(days)) - 0.5) * window_days
-    everywhere, rates = np.sort(days), np.empty(len(days))
+    everywhere, rates, in_surge = np.sort(days), np.empty(len(days)), np.empty(len(days), bool)
     regions = areas_of(points_m, REGION_CRIMES)
     for rows in np.split(np.argsort(regions, kind="stable"), np.cumsum(np.bincount(regions))[:-1]):
         at = days[rows]
@@ -88,4 +100,5 @@ def daily_rates(points_m: np.ndarray, days: np.ndarray, window_days: np.ndarray)
         usual = _per_day(here, *wave) * _per_day(everywhere, *_wave(everywhere, at)) / _per_day(everywhere, *wave)
         surge = _per_day(here, at - 0.5, at + 0.5) - 3 * np.sqrt(usual) - 4
         rates[rows] = np.maximum(usual, surge) * len(days) / len(rows)
-    return rates
+        in_surge[rows] = surge > usual + 4
+    return rates, in_surge

@@ -10,7 +10,7 @@ from core.series.evidence.habits import Habits
 from core.series.evidence.hours import Hours
 from core.series.evidence.place import Place
 from core.series.evidence.prior import Prior, log_joining_odds, tally_sizes
-from core.series.evidence.sets import Sets, Trials, ranges
+from core.series.evidence.sets import Sets, Trials, blocks, ranges
 from core.series.evidence.timing import Timing
 from core.series.evidence.traits import Traits, expectations
 
@@ -21,6 +21,11 @@ _MEMORY = 12
 def days_of(times: pd.Series) -> np.ndarray:
     """Days since 1970."""
     return times.to_numpy("datetime64[s]").astype(np.int64) / 86_400
+
+
+def allowing_change(log_ratio: np.ndarray, chance: float) -> np.ndarray:
+    """The evidence from a habit that may, with this chance, have changed."""
+    return np.logaddexp(np.log(chance), np.log1p(-chance) + log_ratio)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,14 +74,32 @@ class Features:
             "hours": self.hours.log_ratio(prior, trials),
         } | self.habits.log_ratios_by_field(prior, trials)
 
-    def log_odds(self, prior: Prior, sets: Sets) -> np.ndarray:
-        """Each set as one series against all of it as background, by the chain rule in order of time."""
+    def _log_odds_by_feature(self, prior: Prior, sets: Sets) -> dict[str, np.ndarray]:
         follows = np.flatnonzero(sets.ranks)
         lengths = np.minimum(sets.ranks[follows], _MEMORY)
         earlier = Sets(sets.members[ranges(follows - lengths, lengths)], lengths)
-        steps = self.log_ratio(prior, Trials(earlier, np.arange(len(follows)), sets.members[follows]))
-        steps += log_joining_odds(prior).take(sets.ranks[follows], mode="clip")
-        return np.bincount(sets.owners[follows], steps, len(sets))
+        steps = {"size": log_joining_odds(prior).take(sets.ranks[follows], mode="clip")}
+        if len(follows):
+            steps |= self.log_ratios_by_feature(prior, Trials(earlier, np.arange(len(follows)), sets.members[follows]))
+        return {name: np.bincount(sets.owners[follows], step, len(sets)) for name, step in steps.items()}
+
+    def log_odds(self, prior: Prior, sets: Sets) -> np.ndarray:
+        """Each set as one series against all of it as background, by the chain rule in order of time."""
+        parts = (self._log_odds_by_feature(prior, sets.take(np.r_[block])) for block in blocks(len(sets), 1000))
+        return np.concatenate([[], *(sum(part.values()) for part in parts)])
+
+    def log_odds_of_joining(self, prior: Prior, first: Sets, second: Sets, habits_change: float = 0) -> np.ndarray:
+        """Each pair of sets as one series against two. Any one M.O. habit may differ with chance `habits_change`."""
+        log_odds = np.zeros(len(first))
+        for block in blocks(len(first), 400):
+            one, other = first.take(np.r_[block]), second.take(np.r_[block])
+            both = Sets.from_pairs(np.append(one.owners, other.owners), np.append(one.members, other.members))
+            for name, part in self._log_odds_by_feature(prior, both + one + other).items():
+                gain = np.array([1, -1, -1]) @ part.reshape(3, -1)
+                log_odds[block] += (
+                    allowing_change(gain, habits_change) if habits_change and name.startswith("mo:") else gain
+                )
+        return log_odds
 
     def tally(self, prior: Prior, sets: Sets) -> Prior:
         """What these series, each of two or more crimes, say series are like."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.series.evidence.features import days_of
+from core.series.evidence.features import allowing_change, days_of
 from core.series.evidence.model import EvidenceModel
 from core.series.evidence.prior import chance_of_another
 from core.series.evidence.sets import Sets, Trials
@@ -70,7 +70,7 @@ def _weights_by_feature(model: EvidenceModel, active: np.ndarray, closed: list[n
         name: part[: len(joined)].reshape(len(closed), -1).sum(axis=1) - part[len(joined) :].sum()
         for name, part in parts.items()
     }
-    return {name: np.logaddexp(np.log(_HABIT_CHANGES), np.log1p(-_HABIT_CHANGES) + w) for name, w in weights.items()}
+    return {name: allowing_change(w, _HABIT_CHANGES) for name, w in weights.items()}
 
 
 def _match(name: str, now: Wording, then: Wording, weights: dict[str, float]) -> Match:

@@ -18,6 +18,7 @@ from core.series.evidence.features import Features
 from core.series.evidence.narratives import Narratives
 from core.series.evidence.prior import DEFAULT_PRIOR, LARGEST_SERIES, Prior, updated
 from core.series.evidence.sampler import draw_partitions
+from core.series.evidence.sequels import with_sequels_joined
 from core.series.evidence.sets import Sets
 
 _SHUFFLED_CRIMES = 6000
@@ -52,7 +53,7 @@ class EvidenceModel:
         for _ in range(shuffles):
             features = Features.build(_with_dates_shuffled(sample, rng))
             draws, _ = draw_partitions(features, self.prior, silent, learning=False)
-            found.append(confidences(features, self.prior, consensus(draws)))
+            found.append(confidences(features, self.prior, _settled(features, self.prior, draws)))
         return np.concatenate(found), len(table) / len(sample) / shuffles
 
     @cached_property
@@ -74,6 +75,10 @@ class EvidenceModel:
     def ids_of(self, crimes: np.ndarray) -> list[str]:
         """The incident id of each crime."""
         return self.incidents.ids[self.features.rows[crimes]].tolist()
+
+
+def _settled(features: Features, prior: Prior, draws: np.ndarray) -> Consensus:
+    return with_sequels_joined(features, prior, with_sequels_joined(features, prior, consensus(draws)))
 
 
 def _with_dates_shuffled(incidents: Incidents, rng: np.random.Generator) -> Incidents:
@@ -107,7 +112,7 @@ def search_file(incidents: Incidents, training: Incidents | None = None, progres
     features = Features.build(incidents)
     draws, prior = draw_partitions(features, prior_from(training), part_of(progress, 0.15, 0.95))
     progress(0.95, "Settling the series")
-    found = consensus(draws)
+    found = _settled(features, prior, draws)
     stored = draws[:: max(len(draws) // _STORED_DRAWS, 1)].copy()
     return EvidenceModel(incidents, features, prior, stored, found, confidences(features, prior, found))
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.series.evidence.background import cell_ids, falloff, shares_within
+from core.series.evidence.background import cell_ids, falloff, shares_at_address, shares_within
 from core.series.evidence.prior import SPREADS_M, Prior, shares
 from core.series.evidence.sets import Sets, Trials, posterior
 
@@ -30,8 +30,7 @@ class Place:
     def build(cls, points_m: np.ndarray, days: np.ndarray) -> "Place":
         """Measure the background round each crime."""
         addresses = cell_ids(np.round(points_m))
-        at_address = np.bincount(addresses)[addresses] / len(days)
-        rarity = 1 / np.vstack([shares_within(points_m), at_address])
+        rarity = 1 / np.vstack([shares_within(points_m), shares_at_address(addresses)])
         x_m, y_m = np.ascontiguousarray(points_m.T, np.float32)
         return cls(x_m, y_m, days, addresses, np.ascontiguousarray(rarity.T, np.float32))
 

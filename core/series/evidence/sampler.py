@@ -13,10 +13,10 @@ from core.series.evidence.background import areas_of
 from core.series.evidence.features import Features
 from core.series.evidence.neighbours import likeliest_partners, pair_log_ratios
 from core.series.evidence.prior import LARGEST_SERIES, Prior, log_joining_odds, updated
-from core.series.evidence.sets import Sets, Trials, blocks
+from core.series.evidence.sets import Sets, Trials, best_couples, blocks
 
-WARM_UP_SWEEPS = 24
-KEPT_SWEEPS = 40
+WARM_UP_SWEEPS = 30
+KEPT_SWEEPS = 90
 LEARN_EVERY = 3
 REGROUP_EVERY = 4
 WORTH_TRYING = 0.002
@@ -78,15 +78,6 @@ class _Chain:
         moved[waiting] = len(self.sets) + waiting
         self.sets = Sets.from_labels(moved)
 
-    def _gain_from_joining(self, first: Sets, second: Sets) -> np.ndarray:
-        gains = np.empty(len(first))
-        for block in blocks(len(first), 400):
-            which = np.arange(block.start, block.stop)
-            one, other = first.take(which), second.take(which)
-            both = Sets.from_pairs(np.append(one.owners, other.owners), np.append(one.members, other.members))
-            gains[block] = np.array([1, -1, -1]) @ self.features.log_odds(self.prior, both + one + other).reshape(3, -1)
-        return gains
-
     def merge(self) -> None:
         """Each series picks another by the odds of the pairs between them, and joins it if they fit as one."""
         sets, labels = self.sets, self.sets.labels(len(self.features))
@@ -97,12 +88,11 @@ class _Chain:
         order = order[(odds[order] > WORTH_TRYING) & (sets.sizes[one] + sets.sizes[other] <= LARGEST_SERIES)[order]]
         picks = order[np.unique(one[order], return_index=True)[1]]
         one, other = np.unique(np.sort([one[picks], other[picks]], axis=0), axis=1)
-        gains = self._gain_from_joining(sets.take(one), sets.take(other)) + self.rng.logistic(size=len(one))
-        target, taken = np.arange(len(sets)), set()
-        for pair in np.argsort(-gains)[: (gains > 0).sum()]:
-            if taken.isdisjoint(couple := (one[pair], other[pair])):
-                taken.update(couple)
-                target[other[pair]] = one[pair]
+        gains = self.features.log_odds_of_joining(self.prior, sets.take(one), sets.take(other)) + self.rng.logistic(
+            size=len(one)
+        )
+        target, joins = np.arange(len(sets)), best_couples(one, other, gains)
+        target[other[joins]] = one[joins]
         self.sets = Sets.from_pairs(target[sets.owners], sets.members)
 
     def cut(self) -> None:
@@ -114,7 +104,11 @@ class _Chain:
         kept = sets.ranks[order[sets.bounds[:-1]]]
         late = sets.ranks >= kept[sets.owners]
         first, second = Sets(sets.members[~late], kept), Sets(sets.members[late], sets.sizes - kept)
-        parted = second.take(np.flatnonzero(self._gain_from_joining(first, second) < self.rng.logistic(size=len(sets))))
+        parted = second.take(
+            np.flatnonzero(
+                self.features.log_odds_of_joining(self.prior, first, second) < self.rng.logistic(size=len(sets))
+            )
+        )
         labels = self.sets.labels(len(self.features))
         labels[parted.members] = len(self.sets) + parted.owners
         self.sets = Sets.from_labels(labels)

@@ -29,6 +29,17 @@ def posterior(log_likelihood: np.ndarray, prior: np.ndarray) -> np.ndarray:
     return joint / joint.sum(axis=0)
 
 
+def best_couples(one: np.ndarray, other: np.ndarray, gains: np.ndarray) -> np.ndarray:
+    """Which pairs to take, greatest gain first, so that each gains something and nobody is in two."""
+    taken: set[int] = set()
+    chosen = []
+    for pair in np.argsort(-gains, kind="stable")[: (gains > 0).sum()]:
+        if taken.isdisjoint(couple := (one[pair], other[pair])):
+            taken.update(couple)
+            chosen.append(pair)
+    return np.array(chosen, int)
+
+
 @dataclass(frozen=True, eq=False)
 class Sets:
     """`members` holds each set's crimes, ascending, one set after another. No set is empty."""

@@ -37,12 +37,14 @@ class Timing:
     days: np.ndarray
     blurs: np.ndarray
     rates: np.ndarray
+    in_surge: np.ndarray
 
     @classmethod
     def build(cls, points_m: np.ndarray, days: np.ndarray, window_days: np.ndarray) -> "Timing":
         """Measure how busy it was round each crime."""
         blurs = np.searchsorted(np.sqrt(_BLURS_DAYS[1:] * _BLURS_DAYS[:-1]), window_days / 2)
-        return cls(days, blurs.astype(np.int16), daily_rates(points_m, days, window_days).astype(np.float32))
+        rates, in_surge = daily_rates(points_m, days, window_days)
+        return cls(days, blurs.astype(np.int16), rates.astype(np.float32), in_surge)
 
     def _gaps(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """The column of the density tables for each gap."""
