@@ -1,0 +1,1 @@
+"""Sharing, bulletins and case studies on the screen."""

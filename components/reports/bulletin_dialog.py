@@ -1,0 +1,90 @@
+"""The dialog in which an analyst edits a bulletin's text and downloads the PDF."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Input, Output, State, dcc, html
+from dash.development.base_component import Component
+
+from components.icons import icon
+from components.server.access import Role, audit, callback, read_only
+from core.casework.publishing import draft_bulletin, issue_bulletin, masthead_of, remember_masthead, series_in
+from core.casework.workspace import current_workspace
+from core.reports.bulletin import PAPERS, Masthead, Wording
+from core.reports.snapshot import Snapshot
+
+_WORDING = [field.name for field in fields(Wording)]
+_MASTHEAD = [field.name for field in fields(Masthead)]
+
+
+def register_bulletin_dialog(name: str, states: Sequence[State], snapshot_of: Callable[..., Snapshot]) -> None:
+    """The dialog's callbacks for one page."""
+    prefix = f"{name}-bulletin"
+
+    @callback(
+        Output(f"{prefix}-dialog", "children"),
+        Output(f"{prefix}-dialog", "opened"),
+        Input(prefix, "n_clicks"),
+        *states,
+        role=Role.ANALYST,
+        running=[(Output(prefix, "loading"), True, False)],
+        prevent_initial_call=True,
+    )
+    def open_dialog(_: int, *values: Any) -> tuple[Component, bool]:
+        workspace = current_workspace()
+        return _form(prefix, draft_bulletin(workspace, snapshot_of(*values)), masthead_of(workspace)), True
+
+    @callback(
+        output=Output(f"{prefix}-file", "data"),
+        inputs={"_": Input(f"{prefix}-download", "n_clicks")},
+        state={
+            "wording": [State(f"{prefix}-{field}", "value") for field in _WORDING],
+            "masthead": [State(f"{prefix}-{field}", "value") for field in _MASTHEAD],
+            "addresses": State(f"{prefix}-addresses", "checked"),
+            "values": list(states),
+        },
+        role=Role.ANALYST,
+        running=[(Output(f"{prefix}-download", "loading"), True, False)],
+        prevent_initial_call=True,
+    )
+    def download(_: int, wording: list[str], masthead: list[str], addresses: bool, values: list[Any]) -> dict[str, Any]:
+        workspace, snapshot = current_workspace(), snapshot_of(*values)
+        content = issue_bulletin(workspace, snapshot, Wording(*wording), Masthead(*masthead), addresses=addresses)
+        if not read_only():
+            remember_masthead(workspace, Masthead(*masthead))
+        number = series_in(snapshot).number
+        audit("export", what="bulletin", dataset=snapshot.dataset_id, series=number, addresses=addresses)
+        return dcc.send_bytes(content, f"bulletin-series-{number}.pdf" if number else "bulletin.pdf")
+
+
+def _form(prefix: str, wording: Wording, masthead: Masthead) -> Component:
+    values = vars(wording) | vars(masthead)
+
+    def field(name: str, label: str, rows: int = 1, **props: Any) -> Component:
+        props |= {"id": f"{prefix}-{name}", "label": label, "value": values[name]}
+        return dmc.TextInput(**props) if rows == 1 else dmc.Textarea(rows=rows, resize="vertical", **props)
+
+    text = [
+        field("title", "Title"),
+        field("summary", "Summary", 3),
+        field("shared", "What the crimes share, one point a line", 6),
+        field("timing", "When it happens", 2),
+        field("action", "Recommended action", 3),
+    ]
+    papers = [{"value": paper, "label": label} for paper, label in PAPERS.items()]
+    agency = [
+        field("agency", "Agency", placeholder="Your agency's name"),
+        field("contact", "Unit and contact"),
+        field("handling", "Handling restrictions", 4),
+        dmc.Select(id=f"{prefix}-paper", label="Paper", data=papers, value=masthead.paper, allowDeselect=False),
+        html.P("These four are remembered for the next bulletin.", className="soft key"),
+        dmc.Checkbox(id=f"{prefix}-addresses", label="List the crimes' addresses", checked=True),
+        dmc.Button("Download PDF", id=f"{prefix}-download", leftSection=icon("download"), mt="auto"),
+    ]
+    return html.Div(
+        [dmc.Stack(text, gap="xs"), dmc.Stack(agency, gap="xs")],
+        className="columns",
+        style={"gridTemplateColumns": "2fr 1fr", "gap": 20, "alignItems": "stretch"},
+    )

@@ -1,0 +1,102 @@
+"""The dialog that saves what is on screen as a view, and hands over its link."""
+
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Input, Output, State, clientside_callback, dcc, html, set_props
+from dash.development.base_component import Component
+
+from components.server.access import Role, audit, callback, current_user
+from core.casework import schema
+from core.casework.studies import get_study, list_studies, save_study
+from core.casework.views import save_view
+from core.casework.workspace import current_workspace
+from core.reports.snapshot import Snapshot
+from core.reports.writing import MAX_TITLE
+
+NEVER = "0"
+LIFETIMES = {NEVER: "Never", "7": "In 7 days", "30": "In 30 days", "90": "In 90 days"}
+
+
+def register_share_dialog(name: str, states: Sequence[State], snapshot_of: Callable[..., Snapshot]) -> None:
+    """The dialog's callbacks for one page."""
+    prefix = f"{name}-share"
+
+    @callback(
+        Output(f"{prefix}-dialog", "children"),
+        Output(f"{prefix}-dialog", "opened"),
+        Input(prefix, "n_clicks"),
+        *states,
+        role=Role.ANALYST,
+        running=[(Output(prefix, "loading"), True, False)],
+        prevent_initial_call=True,
+    )
+    def open_dialog(_: int, *values: Any) -> tuple[Component, bool]:
+        dossier = snapshot_of(*values).dossier
+        return _form(prefix, dossier.title[:MAX_TITLE] if dossier else "Geographic profile"), True
+
+    @callback(
+        Input(f"{prefix}-save", "n_clicks"),
+        *(State(f"{prefix}-{field}", "value") for field in ("title", "note", "days", "study")),
+        *states,
+        role=Role.ANALYST,
+        writes=True,
+        running=[(Output(f"{prefix}-save", "loading"), True, False)],
+        prevent_initial_call=True,
+    )
+    def save(_: int, title: str, note: str, days: str, study_id: str | None, *values: Any) -> None:
+        workspace, snapshot = current_workspace(), snapshot_of(*values)
+        expires_at = None if days == NEVER else schema.now() + timedelta(days=int(days))
+        with workspace.transaction():
+            view = save_view(workspace, snapshot, title, note, user=current_user().name, expires_at=expires_at)
+            if study_id:
+                save_study(workspace, get_study(workspace, study_id).with_view(view.id))
+        audit("share", view=view.id, dataset=view.dataset_id)
+        set_props(f"{prefix}-dialog", {"children": _saved(f"/view/{view.id}")})
+
+
+def _form(prefix: str, title: str) -> Component:
+    studies = [{"value": study.id, "label": study.title} for study in list_studies(current_workspace())]
+    lifetimes = [{"value": days, "label": label} for days, label in LIFETIMES.items()]
+    choices = [
+        dmc.Select(id=f"{prefix}-days", label="Link expires", data=lifetimes, value=NEVER, allowDeselect=False),
+        dmc.Select(id=f"{prefix}-study", label="Add to case study", data=studies, placeholder="None"),
+    ]
+    return dmc.Stack(
+        [
+            dmc.TextInput(id=f"{prefix}-title", label="Title", value=title),
+            dmc.Textarea(id=f"{prefix}-note", label="Note for the reader", value="", rows=4),
+            dmc.Group(choices, grow=True),
+            html.P(
+                "The link will always show these results and this map position, addresses and narratives included, "
+                "to anyone who can open this Throughline.",
+                className="soft key",
+            ),
+            dmc.Group(dmc.Button("Create link", id=f"{prefix}-save"), justify="end"),
+        ],
+        gap="sm",
+    )
+
+
+def _saved(path: str) -> Component:
+    copy = dmc.CopyButton("Copy link", id="shared-copy", value="", copiedChildren="Copied")
+    return dmc.Stack(
+        [
+            dmc.TextInput(id="shared-link", label="Link", readOnly=True, value=""),
+            html.P("You can revoke it under Case studies.", className="soft key"),
+            dmc.Group([dcc.Link("Open it", href=path), copy], justify="end"),
+            dcc.Store(id="shared-path", data=path),
+        ],
+        gap="sm",
+    )
+
+
+# Only the browser knows the address by which it reached the server.
+clientside_callback(
+    "(path) => [location.origin + path, location.origin + path]",
+    Output("shared-link", "value"),
+    Output("shared-copy", "value"),
+    Input("shared-path", "data"),
+)

@@ -1,0 +1,95 @@
+"""Bulletins and exported case studies, made with the workspace's masthead, layers and profiles."""
+
+from dataclasses import asdict, replace
+from typing import Literal
+
+from core.casework import datasets
+from core.casework.layers import layers_in
+from core.casework.preferences import units_of
+from core.casework.profiles import Painted, painted_profile
+from core.casework.studies import Study, bundle_of
+from core.casework.workspace import Workspace
+from core.errors import InputError
+from core.profiling.sites import FEWEST_SITES
+from core.reports import bulletin, offline
+from core.reports.bulletin import Masthead, Wording
+from core.reports.bundle_file import write_bundle
+from core.reports.map_picture import backdrop_of, frame_of
+from core.reports.redaction import for_others
+from core.reports.snapshot import ShownProfile, Snapshot
+from core.series.dossier import Dossier
+from core.units import Units
+
+ExportKind = Literal["html", "json"]
+
+
+def masthead_of(workspace: Workspace) -> Masthead:
+    """The masthead last used. An agency that works in miles starts on US Letter."""
+    paper = "us-letter" if units_of(workspace) is Units.MILES else "a4"
+    return Masthead(**workspace.setting("masthead", {"paper": paper}))
+
+
+def remember_masthead(workspace: Workspace, masthead: Masthead) -> None:
+    """Keep a masthead for the next bulletin."""
+    workspace.set_setting("masthead", asdict(masthead))
+
+
+def shown_profile(title: str, painted: Painted, units: Units) -> ShownProfile:
+    """A profile as a view keeps it."""
+    if painted.profile is None:
+        return ShownProfile(title, painted.heat)
+    findings = tuple(finding.describe(units) for finding in painted.profile.findings)
+    return ShownProfile(title, painted.heat, findings, painted.profile.warnings)
+
+
+def with_search_region(workspace: Workspace, snapshot: Snapshot) -> Snapshot:
+    """With the series' default profile if it has none, and with its map free to fit the regions."""
+    snapshot = replace(snapshot, position=None, profiles=snapshot.profiles[:1])
+    if snapshot.profiles or (sites := bulletin.sites_of(series_in(snapshot))).distinct < FEWEST_SITES:
+        return snapshot
+    painted = painted_profile(workspace, snapshot.dataset_id, sites)
+    return replace(snapshot, profiles=(shown_profile("Search region", painted, units_of(workspace)),))
+
+
+def with_backdrop(workspace: Workspace, snapshot: Snapshot, size_px: tuple[int, int], *, places: bool) -> Snapshot:
+    """With its streets drawn. Where there are none, and `places` allows it, the dataset's incidents trace them."""
+    frame = frame_of(snapshot, *size_px)
+    layers, dots = layers_in(workspace, frame.bounds), None
+    if places and snapshot.dataset_id and "streets" not in layers:
+        table = datasets.load_all(workspace, datasets.latest_version(workspace, snapshot.dataset_id).id).table
+        dots = table["latitude"].to_numpy(), table["longitude"].to_numpy()
+    return replace(snapshot, backdrop=backdrop_of(layers, frame, dots)) if layers or dots else snapshot
+
+
+def series_in(snapshot: Snapshot) -> Dossier:
+    """The series that a bulletin would be about."""
+    if snapshot.dossier is None:
+        raise InputError("A bulletin is about incidents, and these are only points; choose a series or a selection.")
+    return snapshot.dossier
+
+
+def draft_bulletin(workspace: Workspace, snapshot: Snapshot) -> Wording:
+    """Wording for the analyst to start from."""
+    return bulletin.draft(series_in(snapshot), with_search_region(workspace, snapshot))
+
+
+def issue_bulletin(
+    workspace: Workspace, snapshot: Snapshot, wording: Wording, masthead: Masthead, *, addresses: bool = True
+) -> bytes:
+    """The bulletin as a PDF."""
+    mapped = with_backdrop(workspace, with_search_region(workspace, snapshot), bulletin.MAP_SIZE_PX, places=addresses)
+    units = units_of(workspace)
+    return bulletin.bulletin_pdf(series_in(snapshot), mapped, wording, masthead, units, addresses=addresses)
+
+
+def export_study(workspace: Workspace, study: Study, kind: ExportKind, *, in_full: bool = False) -> bytes:
+    """A study as an offline page or a bundle. Only one exported `in_full` keeps narratives and exact places."""
+    bundle = bundle_of(workspace, study)
+    if not in_full:
+        bundle = for_others(bundle)
+    chapters = tuple(
+        replace(each, snapshot=with_backdrop(workspace, each.snapshot, offline.MAP_SIZE_PX, places=False))
+        for each in bundle.chapters
+    )
+    bundle = replace(bundle, chapters=chapters)
+    return offline.offline_html(bundle, units_of(workspace)) if kind == "html" else write_bundle(bundle)

@@ -1,0 +1,151 @@
+"""The one-page bulletin: its wording, which an analyst may edit, and its PDF."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from core import words
+from core.profiling.sites import Sites
+from core.profiling.timing import busiest_hours, hour_by_weekday
+from core.reports.map_picture import frame_of, map_picture, region_words
+from core.reports.pdf import typeset
+from core.reports.redaction import without_narrative
+from core.reports.series_layout import telling
+from core.reports.snapshot import Snapshot
+from core.reports.writing import CAUTION, checked_text, checked_title
+from core.series.dossier import Crime, Dossier
+from core.units import Units
+
+MAP_SIZE_PX = (450, 340)
+PAPERS = {"a4": "A4", "us-letter": "US Letter"}
+LIMITS = {"agency": 80, "contact": 160, "handling": 260, "summary": 700, "shared": 900, "timing": 400, "action": 700}
+MOST_SHARED = 5
+MOST_CASES_ON_TWO_LINES = 8
+
+
+@dataclass(frozen=True)
+class Masthead:
+    """What is the same on all of an agency's bulletins."""
+
+    agency: str = ""
+    contact: str = ""
+    handling: str = "For law enforcement use only. Do not pass on without the issuing agency's consent."
+    paper: str = "a4"
+
+
+@dataclass(frozen=True)
+class Wording:
+    """A bulletin's own text. `shared` has a line for each thing that the crimes share."""
+
+    title: str
+    summary: str
+    shared: str
+    timing: str
+    action: str
+
+
+def sites_of(dossier: Dossier) -> Sites:
+    """The members that have a place, each weighted by its probability of belonging unless an analyst confirmed it."""
+    crimes = [crime for crime in dossier.members if crime.latitude is not None]
+    weights = [1 if dossier.number or crime.probability is None else crime.probability for crime in crimes]
+    columns = ("latitude", "longitude", "occurred_from", "occurred_to", "hour_known")
+    return Sites.build(*([getattr(crime, name) for crime in crimes] for name in columns), weights=weights)
+
+
+def shared_points(dossier: Dossier, most: int) -> list[str]:
+    """The strongest things that the crimes share, apart from their narratives."""
+    return [f"{reason.label}: {reason.words}" for reason in telling(without_narrative(dossier.shared), 1)[:most]]
+
+
+def draft(dossier: Dossier, snapshot: Snapshot) -> Wording:
+    """Wording that can be issued as it stands."""
+    hours = busiest_hours(sites_of(dossier))
+    steps = ["Compare new reports with this pattern, and send matches to the crime analyst."]
+    if dossier.status != "closed":
+        steps.insert(0, f"Patrol around the numbered crimes{', above all in the hours shown' if hours else ''}.")
+    for profile in snapshot.profiles[:1]:
+        if not profile.heat.is_forecast:
+            steps.append("Check known offenders with a home or workplace inside the solid line first.")
+    offences = sorted({crime.offence for crime in dossier.members} - {""})
+    name = dossier.title.partition(": ")[2] if dossier.number else ""
+    return Wording(
+        title=name or f"{offences[0].capitalize() if len(offences) == 1 else 'Crime'} {dossier.pattern}",
+        summary=dossier.sentence,
+        shared="\n".join(shared_points(dossier, MOST_SHARED)),
+        timing=" ".join(f"{part.rstrip('.')}." for part in (hours, dossier.tempo) if part),
+        action=" ".join(steps),
+    )
+
+
+def bulletin_pdf(
+    dossier: Dossier, snapshot: Snapshot, wording: Wording, masthead: Masthead, units: Units, *, addresses: bool = True
+) -> bytes:
+    """The bulletin. The snapshot supplies the map: its backdrop, and its first profile if it has one."""
+    text = vars(wording) | vars(masthead)
+    text |= {name: checked_text(text[name], f"{name} text", most) for name, most in LIMITS.items()}
+    heat = snapshot.profiles[0].heat if snapshot.profiles else None
+    week = hour_by_weekday(sites_of(dossier))
+    districts = sorted({crime.district for crime in dossier.members} - {""})
+    facts = [words.counted(len(dossier.members), "crime"), dossier.period, words.listed(districts[:4])]
+    facts += ["FICTIONAL DATA"] * dossier.fictional
+    return typeset(
+        "bulletin.typ",
+        {
+            **text,
+            **_cases(dossier, addresses),
+            "title": checked_title(wording.title),
+            "subtitle": " · ".join(filter(None, facts)),
+            "shared": [line for line in map(str.strip, text["shared"].splitlines()) if line],
+            "paper": masthead.paper if masthead.paper in PAPERS else "a4",
+            "reference": f"Series {dossier.number}" if dossier.number else "Unconfirmed series",
+            "confidence": dossier.confidence_words,
+            "issued": words.day(date.today()),
+            "caution": CAUTION,
+            "map": map_picture(snapshot, heat, frame_of(snapshot, *MAP_SIZE_PX), units),
+            "map_caption": map_caption(snapshot, units),
+            "week": (week / week.max()).round(3).tolist() if week.any() else None,
+        },
+    )
+
+
+def map_caption(snapshot: Snapshot, units: Units) -> str:
+    """What the map's regions mean, or why it has none."""
+    if not snapshot.profiles:
+        return "There are too few distinct places for a search region."
+    profile = snapshot.profiles[0]
+    regions = (
+        f"{region_words(outline, units)} ({'dashed' if place else 'solid'} line)."
+        for place, outline in enumerate(profile.heat.outlines)
+    )
+    return " ".join([f"{profile.heat.title}.", *regions, *profile.warnings])
+
+
+def _cases(dossier: Dossier, addresses: bool) -> dict[str, Any]:
+    """The case table. A column with a share of 0 is as wide as its text; the others divide what is left."""
+    strength = {reason.feature: reason.weight for reason in dossier.shared}
+    fields = sorted(dossier.fields, key=lambda field: -strength.get(field[0], 0))
+
+    def habits(crime: Crime) -> str:
+        known = [f"{label}: {crime.values[column]}" for column, label in fields if column in crime.values]
+        return "; ".join(known) or crime.offence
+
+    crimes = dossier.members
+    columns = [
+        ("No.", 0, [str(crime.number) for crime in crimes]),
+        (
+            "Incident",
+            0 if max(len(crime.incident_id) for crime in crimes) <= 20 else 2,
+            [c.incident_id for c in crimes],
+        ),
+        ("Date", 0, [crime.date_words for crime in crimes]),
+        ("Time", 0, [crime.hour_words for crime in crimes]),
+        ("Place", 2, [(addresses and crime.address) or crime.district for crime in crimes]),
+        ("M.O.", 5, [habits(crime) for crime in crimes]),
+        ("Belongs", 0, ["" if crime.probability is None else words.chance(crime.probability) for crime in crimes]),
+    ]
+    columns = [column for column in columns if any(column[2])]
+    return {
+        "columns": [{"name": name, "share": share} for name, share, _ in columns],
+        "rows": [[" ".join(cell.split()) for cell in row] for row in zip(*(each[2] for each in columns), strict=True)],
+        "lines_per_case": 2 if len(crimes) <= MOST_CASES_ON_TWO_LINES else 1,
+    }

@@ -1,0 +1,139 @@
+"""The briefing's slides as plain words, which the screen and the PDF both draw."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+from core import words
+from core.casework.series_store import Series
+from core.reports.pdf import typeset
+from core.reports.trends import PERIOD_DAYS, Comparison, DistrictTrend, Period, Trends
+
+DISTRICTS_PER_SLIDE = 7
+SERIES_PER_GROUP = 4
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A table cell. One with a `change` is beyond noise."""
+
+    words: str
+    change: Literal["up", "down"] | None = None
+
+
+@dataclass(frozen=True)
+class Group:
+    """A column of series, each a name and a detail."""
+
+    title: str
+    entries: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class Slide:
+    """`counts` has a header and rows, `lists` has groups, and `series` has points beside an SVG map."""
+
+    kind: Literal["counts", "lists", "series"]
+    title: str
+    headline: str
+    footnote: str = ""
+    header: tuple[str, ...] = ()
+    rows: tuple[tuple[Cell, ...], ...] = ()
+    groups: tuple[Group, ...] = ()
+    points: tuple[str, ...] = ()
+    map: str = ""
+
+
+def notice(title: str, sentence: str) -> Slide:
+    """A slide that says why it has nothing else to show."""
+    return Slide("lists", title, sentence)
+
+
+def trend_slides(trends: Trends) -> list[Slide]:
+    """Every flagged district, on as many slides as that takes, with the busiest others filling the last."""
+    flagged = sum(district.flagged for district in trends.districts)
+    starts = range(0, max(flagged, 1), DISTRICTS_PER_SLIDE)
+    left_off = len(trends.districts) - len(starts) * DISTRICTS_PER_SLIDE
+    remarks = ["▲ ▼ mark a change beyond Poisson noise. Late reports may still raise the latest count."]
+    if left_off > 0:
+        remarks.append(f"{words.counted(left_off, 'quieter district')} not shown, none of them flagged.")
+    title = f"Last {PERIOD_DAYS} days: {_dates(trends.latest)}"
+    header = ("District", f"Last {PERIOD_DAYS} days", f"The {PERIOD_DAYS} before", "A year ago")
+    return [
+        Slide(
+            "counts",
+            title,
+            _verdict(trends, flagged),
+            " ".join(remarks),
+            header,
+            tuple(map(_row, (trends.whole, *trends.districts[start : start + DISTRICTS_PER_SLIDE]))),
+        )
+        for start in starts
+    ]
+
+
+def casework_slide(series: Sequence[Series], now: datetime) -> Slide:
+    """Series confirmed in the last 28 days, the other active ones, and those closed in the last 28 days."""
+    since = now - timedelta(days=PERIOD_DAYS)
+    new = [each for each in series if each.status != "closed" and each.created_at >= since]
+    active = [each for each in series if each.status == "active" and each.created_at < since]
+    closed = [each for each in series if each.closed_at and each.closed_at >= since]
+    dormant = sum(each.status == "dormant" and each.created_at < since for each in series)
+    headline = f"{len(new)} new, {len(active)} still active and {len(closed)} closed in the last {PERIOD_DAYS} days."
+    return Slide(
+        "lists",
+        "Series",
+        headline if series else "No series has been confirmed yet.",
+        f"{words.counted(dormant, 'dormant series', 'dormant series')} not listed." if dormant else "",
+        groups=(_group("New", new), _group("Active", active), _group("Closed", closed)),
+    )
+
+
+def slides_pdf(slides: Sequence[Slide], footer: str) -> bytes:
+    """A 16:9 page for each slide."""
+    return typeset("slides.typ", {"slides": [asdict(slide) for slide in slides], "footer": footer})
+
+
+def _dates(period: Period) -> str:
+    return words.period(period.first, period.last)
+
+
+def _verdict(trends: Trends, flagged: int) -> str:
+    whole = trends.whole
+    total = words.counted(whole.count, "incident")
+    if not (whole.previous or whole.last_year):
+        gap = "no earlier period" if trends.latest.covered else "only part of these days"
+        return f"{total}. The data covers {gap}, so nothing is compared."
+    changes = [
+        f"{comparison.change} on {name}"
+        for comparison, name in ((whole.previous, f"the {PERIOD_DAYS} days before"), (whole.last_year, "a year ago"))
+        if comparison and comparison.change
+    ]
+    sentence = f"{total}, {words.listed(changes) or 'within ordinary variation'}."
+    if not trends.districts:
+        return sentence
+    return f"{sentence} {words.counted(flagged, 'district') if flagged else 'No district'} changed beyond noise."
+
+
+def _row(trend: DistrictTrend) -> tuple[Cell, ...]:
+    comparisons = (_compared(trend.count, comparison) for comparison in (trend.previous, trend.last_year))
+    return Cell(trend.district), Cell(f"{trend.count:,}"), *comparisons
+
+
+def _compared(latest: int, earlier: Comparison | None) -> Cell:
+    if earlier is None:
+        return Cell("no data")
+    if earlier.change is None:
+        return Cell(f"{earlier.count:,}")
+    return Cell(f"{'▲ up' if latest > earlier.count else '▼ down'} from {earlier.count:,}", earlier.change)
+
+
+def _group(title: str, series: Sequence[Series]) -> Group:
+    entries = [
+        (each.title, f"{words.counted(len(each.members), 'crime')}{', dormant' if each.status == 'dormant' else ''}")
+        for each in series[:SERIES_PER_GROUP]
+    ]
+    if len(series) > SERIES_PER_GROUP:
+        entries.append((f"and {len(series) - SERIES_PER_GROUP} more", ""))
+    return Group(f"{title} ({len(series)})", tuple(entries))

@@ -1,0 +1,144 @@
+"""What does command need to know?"""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Input, Output, State, dcc, html, set_props
+from dash.development.base_component import Component
+
+from components.icons import icon
+from components.markup import markup
+from components.routing import PageRequest, keep_in_url, link, navigate, page
+from components.server.access import Role, audit, callback, current_user
+from core.casework import datasets
+from core.casework.briefings import MOST_SERIES, Briefing
+from core.casework.references import SeriesChoice
+from core.casework.workspace import current_workspace
+from core.words import counted
+
+NO_SERIES = "none"
+
+
+def _briefing(version_id: str) -> Briefing:
+    workspace = current_workspace()
+    return Briefing(workspace, datasets.version(workspace, version_id), current_user().may(Role.ANALYST))
+
+
+def _waiting(choice: SeriesChoice) -> list[Component]:
+    return [html.H2(choice.title), html.Div([dmc.Loader(), html.P("Drawing this series…")], className="empty-state")]
+
+
+def _bar(briefing: Briefing, shown: int, count: int) -> Component:
+    def button(words: str, name: str, **props: Any) -> Component:
+        return dmc.Button(words, id=f"briefing-{name}", variant="default", size="xs", **props)
+
+    return html.Div(
+        [
+            dcc.Link("Leave", href=link("/", dataset=briefing.version.dataset_id), className="button"),
+            html.Span(briefing.footer, className="soft"),
+            button("←", "back", **{"aria-label": "Previous slide"}),
+            html.Span(f"{shown} / {count}", id="briefing-count", role="status"),
+            button("→", "next", **{"aria-label": "Next slide"}),
+            button("Choose series", "choose"),
+            button("PDF", "pdf", leftSection=icon("download")),
+            button("Full screen", "full"),
+        ],
+        className="row briefing-bar",
+    )
+
+
+@page("/briefing", "Briefing", Role.VIEWER, bare=True, needs_dataset=True)
+def layout(request: PageRequest) -> Component:
+    """The opening slides at once. The series' slides follow one by one while those are read."""
+    briefing = _briefing(request.data.id)
+    chosen = briefing.chosen(request.text("series").split(",") if request.text("series") else None)
+    references = [choice.reference for choice in chosen]
+    slides = [(f"opening-{n}", markup("slide.html", slide=each)) for n, each in enumerate(briefing.opening_slides())]
+    slides += [(choice.reference, _waiting(choice)) for choice in chosen]
+    shown = min(max(int(request.number("slide") or 1), 1), len(slides))
+    sections = [
+        html.Section(content, id=f"slide-{name}", className="slide", **({"data-shown": ""} if place == shown else {}))
+        for place, (name, content) in enumerate(slides, 1)
+    ]
+    return html.Div(
+        [
+            dmc.VisuallyHidden(html.H1("Briefing")),
+            html.Div(sections, className="briefing-stage"),
+            _bar(briefing, shown, len(slides)),
+            dmc.Modal(id="briefing-chooser", title="Series with a slide of their own"),
+            dcc.Store(id="briefing-deck", data={"version": request.data.id, "series": references}),
+            dcc.Store(id="briefing-to-draw", data=sorted(references, key=lambda name: name != slides[shown - 1][0])),
+            dcc.Store(id="briefing-slide", data=shown),
+            dcc.Download(id="briefing-file"),
+        ],
+        className="briefing",
+    )
+
+
+keep_in_url(slide=Input("briefing-slide", "data"))
+
+
+@callback(Input("briefing-to-draw", "data"), State("briefing-deck", "data"), role=Role.VIEWER)
+def draw_next_series(references: list[str], deck: dict[str, Any]) -> None:
+    """Draw one waiting slide, then ask for the next, so that one briefing never takes many of the server's threads."""
+    briefing = _briefing(deck["version"])
+    for choice in briefing.chosen(references[:1]):
+        set_props(f"slide-{choice.reference}", {"children": markup("slide.html", slide=briefing.series_slide(choice))})
+    if references[1:]:
+        set_props("briefing-to-draw", {"data": references[1:]})
+
+
+@callback(
+    Output("briefing-chooser", "children"),
+    Output("briefing-chooser", "opened"),
+    Input("briefing-choose", "n_clicks"),
+    State("briefing-deck", "data"),
+    role=Role.VIEWER,
+    prevent_initial_call=True,
+)
+def open_chooser(_: int, deck: dict[str, Any]) -> tuple[Component, bool]:
+    """Offer the series that this user may brief on."""
+    options = [
+        {"value": choice.reference, "label": f"{choice.title} ({counted(len(choice.incident_ids), 'crime')})"}
+        for choice in _briefing(deck["version"]).choices()
+    ]
+    picker = dmc.MultiSelect(
+        id="briefing-series",
+        label="Series, in the order of their slides",
+        data=options,
+        value=deck["series"],
+        maxValues=MOST_SERIES,
+        searchable=True,
+        nothingFoundMessage="No such series has been confirmed.",
+    )
+    # The button is above the list, which would cover it when open.
+    return dmc.Stack([dmc.Group(dmc.Button("Show these", id="briefing-show"), justify="end"), picker], gap=0), True
+
+
+@callback(
+    Input("briefing-show", "n_clicks"),
+    State("briefing-series", "value"),
+    State("briefing-deck", "data"),
+    role=Role.VIEWER,
+    prevent_initial_call=True,
+)
+def show_chosen(_: int, references: list[str], deck: dict[str, Any]) -> None:
+    """The choice goes in the address, so a briefing can be bookmarked."""
+    dataset_id = _briefing(deck["version"]).version.dataset_id
+    navigate(link("/briefing", dataset=dataset_id, series=",".join(references) or NO_SERIES))
+
+
+@callback(
+    Output("briefing-file", "data"),
+    Input("briefing-pdf", "n_clicks"),
+    State("briefing-deck", "data"),
+    role=Role.VIEWER,
+    running=[(Output("briefing-pdf", "loading"), True, False)],
+    prevent_initial_call=True,
+)
+def download(_: int, deck: dict[str, Any]) -> dict[str, Any]:
+    """The slides as a PDF."""
+    briefing = _briefing(deck["version"])
+    content = briefing.pdf(deck["series"])
+    audit("export", what="briefing", dataset=briefing.version.dataset_id, series=deck["series"])
+    return dcc.send_bytes(content, "briefing.pdf", type="application/pdf")

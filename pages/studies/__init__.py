@@ -1,0 +1,1 @@
+"""Case studies: the list, one study, and its editor."""

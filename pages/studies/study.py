@@ -1,0 +1,100 @@
+"""One case study, a view at a time, and its exports."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Input, Output, State, ctx, dcc, html
+from dash.development.base_component import Component
+
+from components.icons import icon
+from components.panels import empty_state, failed_state, page_heading, panel
+from components.reports.snapshot_view import snapshot_view
+from components.reports.study_editor import study_editor
+from components.routing import PageRequest, link, page
+from components.server.access import Role, audit, callback, current_user, read_only
+from core.casework.publishing import ExportKind, export_study
+from core.casework.studies import Step, Study, get_study
+from core.casework.views import list_views, open_view
+from core.casework.workspace import current_workspace
+from core.errors import InputError
+from core.reports.redaction import SQUARE_M
+
+
+@page("/study", "Case study", Role.VIEWER)
+def layout(request: PageRequest) -> Component:
+    """The study that the address names, at the step that it names."""
+    study = get_study(current_workspace(), request.tail)
+    is_analyst = current_user().may(Role.ANALYST)
+    if request.flag("edit") and is_analyst and not read_only():
+        return study_editor(study)
+    audit("view", study=study.id)
+    actions = [_export_menu(study)] if is_analyst else []
+    if is_analyst and not read_only():
+        actions.append(dcc.Link("Edit", href=link(f"/study/{study.id}", edit="true"), className="button"))
+    content = [html.P(study.summary, className="prose")] if study.summary else []
+    if study.steps:
+        number = min(max(int(request.number("step") or 1), 1), len(study.steps))
+        content += [_steps(study, number), *_step(study.steps[number - 1])]
+    else:
+        content.append(empty_state("This case study has no views yet."))
+    return html.Div([page_heading(study.title, "", *actions), html.Div(content, className="stack")])
+
+
+def _steps(study: Study, shown: int) -> Component:
+    views = list_views(current_workspace(), [step.view_id for step in study.steps])
+    titles = {view.id: view.title for view in views if view.is_open}
+    links = [
+        dcc.Link(
+            f"{number}. {titles.get(step.view_id, 'No longer shared')}",
+            href=link(f"/study/{study.id}", step=number),
+            className="button primary" if number == shown else "button",
+        )
+        for number, step in enumerate(study.steps, 1)
+    ]
+    return html.Nav(links, className="row study-steps", **{"aria-label": "Steps"})
+
+
+def _step(step: Step) -> list[Component]:
+    try:
+        view, snapshot = open_view(current_workspace(), step.view_id)
+    except InputError as error:
+        return [failed_state(str(error))]
+    audit("view", view=view.id, dataset=view.dataset_id)
+    prose = [html.P(text, className="prose") for text in (step.commentary, view.note) if text]
+    return [*([panel(view.title, *prose)] if prose else []), snapshot_view(snapshot)]
+
+
+def _export_menu(study: Study) -> Component:
+    choices = [
+        html.P(
+            f"Narratives, addresses and ranked address lists are left out, and places are rounded to {SQUARE_M} m. "
+            "Check what you wrote in titles and commentary yourself.",
+            className="key",
+        ),
+        dmc.Checkbox(id="study-in-full", label="Keep everything in, for use inside the agency", checked=False),
+        dmc.Button("One HTML file that opens offline", id="study-html", variant="default"),
+        dmc.Button("Bundle for another Throughline", id="study-json", variant="default"),
+    ]
+    target = dmc.PopoverTarget(dmc.Button("Export", variant="default", size="xs", leftSection=icon("download")))
+    dropdown = dmc.PopoverDropdown(dmc.Stack(choices, gap="xs"))
+    menu = dmc.Popover([target, dropdown], width=340, position="bottom-end", shadow="md", trapFocus=True)
+    return html.Div([menu, dcc.Store(id="study-id", data=study.id), dcc.Download(id="study-file")])
+
+
+@callback(
+    Output("study-file", "data"),
+    Input("study-html", "n_clicks"),
+    Input("study-json", "n_clicks"),
+    State("study-in-full", "checked"),
+    State("study-id", "data"),
+    role=Role.ANALYST,
+    running=[(Output(f"study-{kind}", "loading"), True, False) for kind in ("html", "json")],
+    prevent_initial_call=True,
+)
+def download(_html: int, _json: int, in_full: bool, study_id: str) -> dict[str, Any]:
+    """The study as a file."""
+    workspace = current_workspace()
+    kind: ExportKind = "html" if ctx.triggered_id == "study-html" else "json"
+    content = export_study(workspace, get_study(workspace, study_id), kind, in_full=in_full)
+    audit("export", what=f"case study as {kind}", study=study_id, in_full=in_full)
+    return dcc.send_bytes(content, f"case-study.{kind}")
