@@ -14,7 +14,7 @@ import shapely
 from PIL import Image
 
 from core.geography.bounds import Bounds
-from core.geography.mercator import MAX_LATITUDE, Frame
+from core.geography.mercator import Frame
 
 if TYPE_CHECKING:
     from core.profiling.regions import Region
@@ -91,11 +91,6 @@ def paint(surface: "Surface", regions: Sequence["Region"], forecast: bool = Fals
         is_probability=surface.is_probability,
         is_forecast=forecast,
     )
-
-
-def can_show(latitudes: np.ndarray) -> bool:
-    """Whether Web Mercator reaches these latitudes."""
-    return bool((np.abs(latitudes) < MAX_LATITUDE).all())
 
 
 def _png(steps: np.ndarray, ramp: tuple[tuple[int, ...], ...]) -> str:

@@ -81,7 +81,9 @@ class Lettering:
             return False
         stencils = _stencils(name, round(size_px * self._scale))
         along = np.array([math.cos(slope), math.sin(slope)]) * stencils[0].width / 2
-        footprint = shapely.buffer(shapely.linestrings(np.add((x, y), [-along, along])), stencils[0].height * 0.55, 1)
+        footprint = shapely.buffer(
+            shapely.linestrings(np.add((x, y), [-along, along])), stencils[0].height * 0.55, quad_segs=1
+        )
         if not self._page.contains(footprint) or shapely.intersects(footprint, np.array(self._taken, object)).any():
             return False
         self._taken.append(footprint)
