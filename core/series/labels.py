@@ -1,0 +1,38 @@
+"""Known series, as training and evaluation read them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from core.incidents.table import Incidents
+
+SMALLEST_SERIES = 3
+
+
+def series_codes(incidents: Incidents, smallest: int = SMALLEST_SERIES) -> np.ndarray:
+    """A number for each row's known series; -1 outside any series of at least this many crimes."""
+    codes, _ = pd.factorize(incidents.table["series"])
+    sizes = np.bincount(codes + 1)[codes + 1]
+    return np.where(sizes >= smallest, codes, -1)
+
+
+def series_count(incidents: Incidents, smallest: int = SMALLEST_SERIES) -> int:
+    """How many known series have at least this many located crimes."""
+    codes = series_codes(incidents.located(), smallest)
+    return len(np.unique(codes[codes >= 0]))
+
+
+def has_labels(incidents: Incidents) -> bool:
+    """Whether there is any known series to score against."""
+    return series_count(incidents) > 0
+
+
+def with_series(incidents: Incidents, series_by_id: Mapping[str, str]) -> Incidents:
+    """The same incidents with these labels laid over their own."""
+    if not series_by_id:
+        return incidents
+    table = incidents.table
+    series = table["incident_id"].map(series_by_id).astype("str").fillna(table["series"])
+    return replace(incidents, table=table.assign(series=series))

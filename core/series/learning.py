@@ -1,0 +1,135 @@
+"""Training the cores method on known series: λ and Δ by the paper's MIP, then the θs and d by trial."""
+
+import time
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.errors import InputError
+from core.incidents.table import Incidents
+from core.progress import Progress, silent
+from core.series.cores import enumerate_cores
+from core.series.labels import series_codes, series_count
+from core.series.merging import best_disjoint, merge_cores
+from core.series.metrics import crime_curve
+from core.series.model import Comparisons, compare, model_of
+from core.series.settings import DetectionSettings, LearnedWeights
+from core.series.similarity import similarities
+from core.series.weights_mip import Examples, Solution, solve
+
+FEWEST_SERIES = 3
+MOST_CRIMES = 1000
+FELLOWS = 3
+UNRELATED_PAIRS = 3000
+UNRELATED_COSTS = (0.5, 1.0, 2.0)
+"""The values of C₁ that are tried. A higher one gives a sparser graph."""
+
+CHANCES_OF_DEFINING = (0.1, 0.2)
+TIME_LIMIT_S = 8.0
+
+
+@dataclass(frozen=True, eq=False)
+class _Pairs:
+    """Similarities of series crimes to their fellows, in order of crime; and of unrelated candidate pairs."""
+
+    crime: np.ndarray
+    related: np.ndarray
+    unrelated: np.ndarray
+    crime_count: int
+
+    @classmethod
+    def of(cls, comparisons: Comparisons) -> "_Pairs":
+        codes, rng = series_codes(comparisons.incidents, 2), np.random.default_rng(0)
+        sampled = np.zeros(len(codes), bool)
+        sampled[rng.permutation(np.flatnonzero(codes >= 0))[:MOST_CRIMES]] = True
+        crimes, fellows = [], []
+        for code in np.unique(codes[sampled]):
+            rows = np.flatnonzero(codes == code)
+            nearest = comparisons.space_time.nearest(rows)[sampled[rows]]
+            crimes.append(np.repeat(rows[sampled[rows]], nearest.shape[1]))
+            fellows.append(nearest.ravel())
+        crime = np.concatenate(crimes)
+        related = similarities(comparisons.features, crime, np.concatenate(fellows))
+        left, right = codes[comparisons.left], codes[comparisons.right]
+        return cls(crime, related.astype(float), comparisons.similarities[(left < 0) | (left != right)], len(codes))
+
+    def examples(self, weights: np.ndarray, fellow_count: int, unrelated_cost: float) -> Examples:
+        """Each crime's best fellows under these weights, and a sample of unrelated pairs rich in look-alikes."""
+        order = np.lexsort((-(self.related @ weights), self.crime))
+        _, first, counts = np.unique(self.crime[order], return_index=True, return_counts=True)
+        best = order[first[:, None] + np.minimum(np.arange(fellow_count), counts[:, None] - 1)]
+
+        gamma = (self.unrelated @ weights.astype(np.float32)).astype(float)
+        chance = np.exp(1.2 * np.minimum((gamma - gamma.mean()) / (gamma.std() + 1e-9), 4))
+        chance /= chance.sum()
+        # Evenly spaced draws from the cumulative chance: the same pairs on every run.
+        draws = np.searchsorted(chance.cumsum(), (np.arange(UNRELATED_PAIRS) + 0.5) / UNRELATED_PAIRS)
+        picked, times = np.unique(draws, return_counts=True)
+        stands_for = times / (chance[picked] * UNRELATED_PAIRS)
+        cost = unrelated_cost * stands_for / self.crime_count
+        return Examples(self.related[best], self.unrelated[picked].astype(float), cost)
+
+
+def _best_rule(
+    comparisons: Comparisons, solution: Solution, settings: DetectionSettings
+) -> tuple[float, DetectionSettings]:
+    """The θs and d with which this graph best finds the training series, and their average precision."""
+    codes, trials = series_codes(comparisons.incidents), []
+    for chance in CHANCES_OF_DEFINING:
+        trial = DetectionSettings(
+            core_size=settings.core_size,
+            density=settings.density,
+            weights=comparisons.by_key(solution.weights),
+            threshold=solution.threshold,
+            thetas=comparisons.by_key(comparisons.thetas(chance)),
+        )
+        model = model_of(comparisons, trial)
+        usual = model.rule.d
+        cores = enumerate_cores(model.graph, replace(model.rule, d=max(usual - 1, 1)))
+        for d in range(min(usual + 1, len(model.features)), max(usual - 2, 0), -1):
+            sets = [found.rows for found in best_disjoint(merge_cores(cores.with_at_least(d), d), model.threshold)]
+            trials.append((crime_curve(sets, np.zeros(len(sets)), codes).average_precision, replace(trial, d=d)))
+    return max(trials, key=lambda trial: trial[0])
+
+
+def learn_weights(
+    training: Incidents,
+    progress: Progress = silent,
+    time_limit_s: float = TIME_LIMIT_S,
+    settings: DetectionSettings | None = None,
+) -> LearnedWeights:
+    """Learn from the series that `training` labels, for the core size and α of `settings`. The limit is the MIP's."""
+    started, settings = time.monotonic(), settings or DetectionSettings()
+    known = series_count(training, 2)
+    if known < FEWEST_SERIES:
+        raise InputError(
+            f"Training needs at least {FEWEST_SERIES} known series of two or more located crimes, and there are "
+            f"{known}; add a series column or a file linking incidents to offenders."
+        )
+    progress(0, "Comparing the known series")
+    comparisons = compare(training)
+    pairs, weights, trials = _Pairs.of(comparisons), comparisons.default_weights, []
+    for position, cost in enumerate(UNRELATED_COSTS):
+        progress(0.05 + 0.1 * position, "Finding starting weights")
+        # With each crime's fellow fixed the program is linear. Choosing and solving in turn gives the MIP its start.
+        for _ in range(1 if trials else 2):
+            start = solve(pairs.examples(weights, 1, cost), weights, 0, time_limit_s, relaxed=True)
+            weights = start.weights
+        trials.append((_best_rule(comparisons, start, settings)[0], cost, start))
+    _, cost, start = max(trials, key=lambda trial: trial[0])
+
+    progress(0.35, "Solving for the weights")
+    solution = solve(pairs.examples(start.weights, FELLOWS, cost), start.weights, start.threshold, time_limit_s)
+    progress(0.95, "Choosing the defining features")
+    _, best = _best_rule(comparisons, solution, settings)
+    return LearnedWeights(
+        weights=best.weights,
+        threshold=solution.threshold,
+        thetas=best.thetas,
+        d=best.d or 1,
+        series_count=known,
+        crime_count=int((series_codes(comparisons.incidents, 2) >= 0).sum()),
+        optimal=solution.optimal,
+        gap=solution.gap,
+        seconds=time.monotonic() - started,
+    )

@@ -1,0 +1,42 @@
+"""The paper's pipeline, and its baselines, from incidents to ranked candidates."""
+
+from collections.abc import Sequence
+
+from core.incidents.table import Incidents
+from core.progress import Progress, part_of, silent
+from core.series.baselines import cluster_baseline
+from core.series.candidates import Candidate
+from core.series.cores import enumerate_cores
+from core.series.merging import Pattern, best_disjoint, merge_cores
+from core.series.model import compare, model_of
+from core.series.settings import DetectionSettings
+
+
+def candidates_of(patterns: Sequence[Pattern], threshold: float, incidents: Incidents) -> list[Candidate]:
+    """The best disjoint patterns. Their confidence is a rank score between 0 and 1, not a probability."""
+    ids = incidents.table["incident_id"].to_numpy()
+    return [
+        Candidate(tuple(ids[pattern.rows]), 1 - 1 / (1 + pattern.strength(threshold)))
+        for pattern in best_disjoint(patterns, threshold)
+    ]
+
+
+def find_candidates(incidents: Incidents, settings: DetectionSettings, progress: Progress = silent) -> list[Candidate]:
+    """Run "cores", "hac" or "nn"."""
+    progress(0, "Comparing nearby crimes")
+    comparisons = compare(incidents)
+    model = model_of(comparisons, settings)
+    if settings.method != "cores":
+        progress(0.3, "Clustering")
+        patterns, cut = cluster_baseline(
+            comparisons, model.rule.weights, settings.method, settings.linkage, settings.threshold
+        )
+        return candidates_of(patterns, cut, model.incidents)
+    if settings.solver == "ilp":
+        from core.series.ilp import solve_for_cores
+
+        cores = solve_for_cores(model.graph, model.rule, part_of(progress, 0.05, 0.95))
+    else:
+        cores = enumerate_cores(model.graph, model.rule, part_of(progress, 0.6, 0.85))
+    progress(0.95, "Merging cores")
+    return candidates_of(merge_cores(cores, model.rule.d), model.threshold, model.incidents)
