@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Candidate:
     confidence: float
     membership: tuple[float, ...] = ()
 
-    @property
+    @cached_property
     def key(self) -> str:
         """A name that is the same whenever the members are, and reveals nothing about them."""
         return hashlib.sha256("\n".join(sorted(self.incident_ids)).encode()).hexdigest()[:12]
