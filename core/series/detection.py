@@ -22,10 +22,9 @@ def detect(
     """Candidate series among the located incidents, best first. `training` holds past series; baselines ignore it."""
     settings = settings or DetectionSettings()
     if settings.method == "evidence":
-        from core.series.evidence import find_series, fit_evidence
+        from core.series import evidence
 
-        model = fit_evidence(incidents, training, part_of(progress, 0, 0.95))
-        return find_series(model, part_of(progress, 0.95, 1))
+        return evidence.detect(incidents, training, progress)
 
     from core.series.patterns import find_candidates
 

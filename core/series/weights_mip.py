@@ -21,7 +21,7 @@ COST_OF_A_FEATURE = 0.0001
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """Similarities to learn from: crime x fellow x feature, best fellow first; and pair x feature, with each ξ's cost."""
+    """Similarities by crime, fellow (best first) and feature; by unrelated pair and feature; and each ξ's cost."""
 
     fellows: np.ndarray
     unrelated: np.ndarray

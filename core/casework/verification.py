@@ -1,0 +1,19 @@
+"""Checking a stored series' cores with the ILP, as a background job."""
+
+from dataclasses import asdict
+from typing import Any
+
+from core.casework.references import resolve
+from core.casework.runs import Search
+from core.casework.workspace import Workspace
+from core.progress import Progress
+from core.series.inspection import verify_with_ilp
+
+
+def verify_series(
+    workspace: Workspace, progress: Progress, *, search: dict[str, Any], reference: str
+) -> dict[str, Any]:
+    """The `Verification` of the series with this reference, and the reference."""
+    opened = Search.from_request(workspace, search)
+    verification = verify_with_ilp(opened.cores_model(), resolve(opened, reference).incident_ids, progress=progress)
+    return asdict(verification) | {"reference": reference}
