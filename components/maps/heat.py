@@ -26,9 +26,9 @@ def heat_overlay(heat: Heat) -> list[Component]:
     return [picture, *outlines]
 
 
-def heat_legend(heat: Heat, marks: Sequence[tuple[str, str]] = ()) -> Component:
+def heat_legend(heat: Heat, marks: Sequence[tuple[str, str]] = (), model: str = "") -> Component:
     """What the colours and outlines mean. `marks` are further symbols, each a CSS class and its words."""
-    return markup("heat_legend.html", heat=heat, marks=marks, units=units_of(current_workspace()))
+    return markup("heat_legend.html", heat=heat, marks=marks, model=model, units=units_of(current_workspace()))
 
 
 def heat_map(

@@ -1,0 +1,112 @@
+"""Profiles as the workspace makes them: on its layers, with its calibrated priors, painted and remembered."""
+
+from dataclasses import asdict, dataclass, fields, replace
+from typing import Any
+
+from core.casework.cache import cached, lookup
+from core.casework.layers import layers_at
+from core.casework.solved import priors_of
+from core.casework.workspace import Workspace
+from core.errors import InputError
+from core.geography.heat import Heat, paint
+from core.geography.layers import Layers
+from core.geography.mercator import MAX_LATITUDE
+from core.profiling.engine import Profile, profile
+from core.profiling.forecast import back_test, next_crime
+from core.profiling.influence import leave_one_out
+from core.profiling.regions import Region, regions
+from core.profiling.settings import ProfileSettings
+from core.profiling.sites import Sites
+from core.profiling.surface import Surface
+from core.progress import Progress
+
+DEFAULT_SETTINGS = ProfileSettings()
+
+
+@dataclass(frozen=True, eq=False)
+class Painted:
+    """A surface with its regions and its picture. A forecast has no `profile`."""
+
+    surface: Surface
+    regions: list[Region]
+    heat: Heat
+    profile: Profile | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Profiling:
+    """Everything that a profile depends on."""
+
+    workspace: Workspace
+    dataset_id: str | None
+    sites: Sites
+    settings: ProfileSettings
+    layers: Layers
+
+    @classmethod
+    def of(
+        cls, workspace: Workspace, dataset_id: str | None, sites: Sites, settings: ProfileSettings = DEFAULT_SETTINGS
+    ) -> "Profiling":
+        """With the layers that cover the sites, and the dataset's priors if it has been calibrated."""
+        if (abs(sites.latitudes) > MAX_LATITUDE).any():
+            raise InputError("A site is beyond 85 degrees of latitude, where maps end; check its coordinates.")
+        if dataset_id and (priors := priors_of(workspace, dataset_id)):
+            settings = replace(settings, priors=priors)
+        return cls(workspace, dataset_id, sites, settings, layers_at(workspace, sites.latitudes, sites.longitudes))
+
+    def painted(self, top_share: float | None = None) -> Painted:
+        """The profile. For a search order, `top_share` is the share of it to outline."""
+
+        def compute() -> Painted:
+            made = profile(self.sites, self.settings, self.layers)
+            outlined = regions(made.surface, self.layers, (top_share / 4, top_share) if top_share else None)
+            return Painted(made.surface, outlined, paint(made.surface, outlined), made)
+
+        top_share = top_share if self.settings.model == "rossmo" else None
+        return cached(self.workspace, self.dataset_id, self.key("profile", top_share), compute)
+
+    def forecast(self) -> Painted:
+        """Where the next crime may be."""
+
+        def compute() -> Painted:
+            surface = next_crime(self.sites, self.settings, self.layers)
+            outlined = regions(surface, self.layers)
+            return Painted(surface, outlined, paint(surface, outlined, forecast=True))
+
+        return cached(self.workspace, self.dataset_id, self.key("forecast"), compute)
+
+    def as_arguments(self) -> dict[str, Any]:
+        """As JSON, for a job."""
+        sites = {name: getattr(self.sites, name) for name in (field.name for field in fields(Sites))}
+        plain = {
+            name: (column.astype(str) if column.dtype.kind == "M" else column).tolist()
+            for name, column in sites.items()
+        }
+        return {"dataset_id": self.dataset_id, "sites": plain, "settings": asdict(self.settings)}
+
+    def measured(self, what: str) -> Any:
+        """What the `measure` job found, or None until it has run."""
+        return lookup(self.workspace, self.dataset_id, self.key(what))
+
+    def key(self, *parts: object) -> tuple[object, ...]:
+        """What a result of this kind is remembered under."""
+        return *parts, self.sites, self.settings, self.layers
+
+
+def _track_record(sites: Sites, settings: ProfileSettings, layers: Layers, progress: Progress) -> str:
+    record = back_test(sites, settings, layers, progress)
+    return record.describe() if record else "There are too few dated crimes to say how well this forecast has done."
+
+
+def measure(
+    workspace: Workspace, progress: Progress, *, what: str, dataset_id: str | None, sites: dict, settings: dict
+) -> None:
+    """A job for what takes many profiles: each site's "influence", or the forecast's "track record"."""
+    job = Profiling.of(workspace, dataset_id, Sites.build(**sites), ProfileSettings(**settings))
+    method = leave_one_out if what == "influence" else _track_record
+    cached(workspace, dataset_id, job.key(what), lambda: method(job.sites, job.settings, job.layers, progress))
+
+
+def painted_profile(workspace: Workspace, dataset_id: str | None, sites: Sites) -> Painted:
+    """The profile that the map page opens on."""
+    return Profiling.of(workspace, dataset_id, sites).painted()

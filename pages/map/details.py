@@ -1,0 +1,84 @@
+"""What each tab says about the profile."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from dash.development.base_component import Component
+
+from components.markup import markup
+from core.casework.preferences import units_of
+from core.casework.solved import calibrated_on, solved_count
+from core.casework.workspace import current_workspace
+from core.geography.projection import LocalProjection
+from core.profiling.centres import centre_of_minimum_distance, mean_centre
+from core.profiling.search import score_anchor
+from core.profiling.timing import busiest_hours, hour_by_weekday, tempo
+from pages.map.exports import export_link
+from pages.map.request import MapRequest
+
+ADDRESSES_LISTED = 100
+MOST_INFLUENTIAL = 5
+
+
+def detail(request: MapRequest, ranked: pd.DataFrame | None) -> Component:
+    """The open tab's content."""
+    context = _CONTEXTS[request.tab](request) if request.tab in _CONTEXTS else {}
+    return markup(
+        f"map/{request.tab}.html",
+        request=request,
+        shown=list(zip(request.titles, request.shown, strict=True)),
+        units=units_of(current_workspace()),
+        ranked=None if ranked is None else _addresses(request, ranked),
+        calibrated_on=calibrated_on(current_workspace(), request.dataset_id) if request.dataset_id else 0,
+        **context,
+    )
+
+
+def _crimes(request: MapRequest) -> dict[str, object]:
+    influence = request.profilings[0].measured("influence")
+    if influence is None:
+        return {"influence": None}
+    numbered = influence.assign(number=request.crimes.counted(request.off).index).dropna()
+    return {"influence": numbered.nlargest(MOST_INFLUENTIAL, "change").to_dict("records")}
+
+
+def _next(request: MapRequest) -> dict[str, object]:
+    hours = hour_by_weekday(request.sites)
+    return {
+        "tempo": tempo(request.sites),
+        "busiest": busiest_hours(request.sites),
+        "hours": hours.round(2).tolist() if hours.any() else None,
+        "peak": hours.max(),
+        "record": request.profilings[0].measured("track record"),
+    }
+
+
+def _addresses(request: MapRequest, ranked: pd.DataFrame) -> dict[str, object]:
+    return {
+        "rows": ranked.head(ADDRESSES_LISTED).to_dict("records"),
+        "count": len(ranked),
+        "dropped": ranked.attrs["dropped"],
+        "inside": [
+            (region.label, int((ranked["level"] <= region.level).sum())) for region in request.profiles[0].regions
+        ],
+        "downloads": {"CSV": export_link(request, "addresses.csv"), "Excel": export_link(request, "addresses.xlsx")},
+    }
+
+
+def _solved(request: MapRequest) -> dict[str, object]:
+    solved = solved_count(current_workspace(), request.dataset_id) if request.dataset_id else 0
+    if request.anchor is None:
+        return {"scores": [], "solved": solved}
+    from_anchor = LocalProjection(*request.anchor)
+    centres = {"Mean centre": mean_centre, "Centre of minimum distance": centre_of_minimum_distance}
+    return {
+        "solved": solved,
+        "scores": [score_anchor(painted.surface, request.sites, *request.anchor) for painted in request.profiles],
+        "baselines": {
+            name: np.hypot(*from_anchor.to_metres(*centre(request.sites))) for name, centre in centres.items()
+        },
+    }
+
+
+_CONTEXTS: dict[str, Callable[[MapRequest], dict[str, object]]] = {"crimes": _crimes, "next": _next, "solved": _solved}

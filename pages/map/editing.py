@@ -1,0 +1,156 @@
+"""What an analyst adds on the map page: points, addresses and anchors; and the slow work that they ask for."""
+
+import time
+from typing import Any
+
+import pandas as pd
+from dash import ClientsideFunction, Input, Output, State, clientside_callback, set_props
+
+from components.maps.base import map_id
+from components.server.access import Role, audit, callback, notify
+from components.server.jobs import Job
+from core.casework.places import add_points, load_places, save_places
+from core.casework.profiles import measure
+from core.casework.solved import add_anchors, calibrate_dataset, forget_calibration, set_anchors
+from core.casework.uploads import discard_upload, staged_upload
+from core.casework.workspace import current_workspace
+from core.errors import InputError
+from core.geography.bounds import Bounds, unwrapped
+from core.incidents.sites import parse_sites, read_sites
+from core.words import counted
+from pages.map.request import MapRequest
+
+INFLUENCE = Job("influence", measure, role=Role.ANALYST)
+TRACK_RECORD = Job("track-record", measure, role=Role.ANALYST)
+CALIBRATION = Job("calibration", calibrate_dataset, role=Role.ANALYST, writes=True)
+_REQUEST = State("map-request", "data")
+_ON_A_GESTURE: dict[str, Any] = {"role": Role.ANALYST, "prevent_initial_call": True}
+
+clientside_callback(
+    ClientsideFunction("mapPage", "click"),
+    Input(map_id("map-0"), "clickData"),
+    State("map-tab", "value"),
+    State("map-fixed", "data"),
+    prevent_initial_call=True,
+)
+clientside_callback(
+    ClientsideFunction("mapPage", "repaint"),
+    Input(INFLUENCE.result_id, "data"),
+    Input(TRACK_RECORD.result_id, "data"),
+    Input(CALIBRATION.result_id, "data"),
+    prevent_initial_call=True,
+)
+
+
+def _clicked_places(clicks: list[dict[str, float]]) -> pd.DataFrame:
+    places = pd.DataFrame(clicks)
+    return pd.DataFrame({"latitude": places["lat"], "longitude": unwrapped(places["lng"], 0)}).round(6)
+
+
+@callback(Input("map-clicked", "data"), State("map-fixed", "data"), **_ON_A_GESTURE)
+def take_clicks(clicked: dict[str, Any], fixed: dict[str, str]) -> None:
+    """The browser sends every click since the points were last stored, so that quick clicks are not lost."""
+    workspace, places = current_workspace(), _clicked_places(clicked["places"])
+    if clicked["as"] == "anchor":
+        set_props("map-anchor", {"data": save_places(workspace, fixed["dataset"], places)})
+    else:
+        set_props("map-points", {"data": add_points(workspace, fixed["dataset"], clicked["after"], places)})
+
+
+@callback(
+    Output("map-points", "data"),
+    Output("map-pasted", "value"),
+    Input("map-paste", "n_clicks"),
+    State("map-pasted", "value"),
+    State("map-points", "data"),
+    State("map-fixed", "data"),
+    **_ON_A_GESTURE,
+)
+def paste_points(_: int, text: str | None, points_id: str, fixed: dict[str, str]) -> tuple[str, str]:
+    """Add the pasted points and bring them into view."""
+    pasted = _typed_places(text)
+    if dropped := pasted.attrs["dropped"]:
+        notify(f"{counted(dropped, 'line')} had no usable place and went unused.", colour="yellow")
+    points_id = add_points(current_workspace(), fixed["dataset"], points_id, pasted)
+    points = load_places(current_workspace(), points_id)
+    view = Bounds.around(points["latitude"], points["longitude"], margin=0.5)
+    set_props(map_id("map-0"), {"viewport": {"bounds": view.corners, "options": {"animate": False}}})
+    return points_id, ""
+
+
+clientside_callback(ClientsideFunction("mapPage", "clear"), Input("map-clear", "n_clicks"), prevent_initial_call=True)
+
+
+@callback(
+    Output("map-anchor", "data"),
+    Input("map-anchor-set", "n_clicks"),
+    Input("map-anchor-typed", "n_submit"),
+    State("map-anchor-typed", "value"),
+    State("map-fixed", "data"),
+    **_ON_A_GESTURE,
+)
+def type_anchor(_clicks: int, _submits: int, text: str | None, fixed: dict[str, str]) -> str:
+    """Take a typed anchor."""
+    return save_places(current_workspace(), fixed["dataset"], _typed_places(text))
+
+
+def _typed_places(text: str | None) -> pd.DataFrame:
+    if not (text or "").strip():
+        raise InputError("The box is empty; type a latitude and a longitude, such as 41.0021, -41.0153.")
+    return parse_sites(text or "")
+
+
+def _uploaded_places(upload: dict[str, str]) -> pd.DataFrame:
+    """The raw file may hold names, so it goes whether or not it reads."""
+    try:
+        with staged_upload(current_workspace(), upload["id"]) as path:
+            return read_sites(path)
+    finally:
+        discard_upload(current_workspace(), upload["id"])
+
+
+@callback(
+    Output("map-addresses", "data"), Input("map-addresses-upload", "data"), _REQUEST, writes=True, **_ON_A_GESTURE
+)
+def load_addresses(upload: dict[str, str], query: dict[str, str]) -> str:
+    """Keep a list of addresses to rank."""
+    addresses = _uploaded_places(upload)
+    audit("import", what="addresses", count=len(addresses))
+    return save_places(current_workspace(), MapRequest.of(query).dataset_id, addresses)
+
+
+@callback(Input("map-anchors-upload", "data"), _REQUEST, writes=True, **_ON_A_GESTURE)
+def load_anchors(upload: dict[str, str], query: dict[str, str]) -> None:
+    """Record where solved series' offenders were based."""
+    anchors = _uploaded_places(upload)
+    count = add_anchors(current_workspace(), MapRequest.of(query).data, anchors)
+    audit("import", what="anchors", count=count)
+    notify(f"{count:,} of the file's {anchors['series_id'].nunique():,} series are known here and now have an anchor.")
+    _repaint(query)
+
+
+@callback(Input("map-influence", "data"), _REQUEST, **_ON_A_GESTURE)
+def start_influence(_: dict[str, Any], query: dict[str, str]) -> None:
+    """Leave each crime out in turn."""
+    INFLUENCE.start(what="influence", **MapRequest.of(query).profilings[0].as_arguments())
+
+
+@callback(Input("map-command", "data"), _REQUEST, writes=True, **_ON_A_GESTURE)
+def change_solved_cases(pressed: dict[str, Any], query: dict[str, str]) -> None:
+    """Record this series' anchor, calibrate, or forget the calibration."""
+    workspace, request = current_workspace(), MapRequest.of(query)
+    choice = request.crimes.choice
+    if pressed["value"] == "calibrate":
+        CALIBRATION.start(version_id=request.data.id)
+    elif pressed["value"] == "forget":
+        forget_calibration(workspace, request.data.dataset_id)
+    elif choice and choice.series and request.anchor:
+        anchor = pd.DataFrame([(choice.reference, *request.anchor)], columns=["series_id", "latitude", "longitude"])
+        set_anchors(workspace, request.data.dataset_id, anchor)
+        notify(f"{choice.title} now counts as a solved case.")
+    audit("edit", what="solved cases", dataset=request.dataset_id)
+    _repaint(query)
+
+
+def _repaint(query: dict[str, str]) -> None:
+    set_props("map-request", {"data": {**query, "again": str(time.time())}})

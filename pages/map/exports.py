@@ -1,0 +1,115 @@
+"""Taking the map away: GIS files, the ranked addresses, a shared view or a bulletin."""
+
+import io
+
+import dash_mantine_components as dmc
+import flask
+import pandas as pd
+from dash import State
+from dash.development.base_component import Component
+
+from components.icons import icon
+from components.maps.base import map_id
+from components.reports.actions import register_report_actions
+from components.routing import link
+from components.server.access import Role, audit, route
+from core.casework.dossiers import MAX_CRIMES, dossier_of
+from core.casework.places import ranked_addresses
+from core.casework.preferences import units_of
+from core.casework.publishing import shown_profile
+from core.casework.workspace import current_workspace
+from core.errors import InputError
+from core.profiling.exports import regions_geojson, regions_kml, surface_geotiff
+from core.profiling.settings import METRICS
+from core.reports.snapshot import Listing, Site, Snapshot
+from core.reports.spreadsheets import to_csv, to_excel
+from core.units import Units
+from pages.map.request import MapRequest
+
+GIS_FILES = {
+    "regions.geojson": "Regions as GeoJSON",
+    "regions.kml": "Regions as KML",
+    "surface.tif": "Surface as GeoTIFF",
+}
+ADDRESSES_SHARED = 200
+
+
+def export_menu() -> Component:
+    """assets/map-page.js adds the page's request to each link."""
+    items = [dmc.MenuItem(label, **{"data-map-export": name}) for name, label in GIS_FILES.items()]
+    button = dmc.Button("Export", leftSection=icon("download"), variant="default", size="xs")
+    return dmc.Menu([dmc.MenuTarget(button), dmc.MenuDropdown(items)])
+
+
+def export_link(request: MapRequest, name: str) -> str:
+    """Where a file of this request is."""
+    return link(f"/map/export/{name}", **request.query)
+
+
+@route("/map/export/<name>", role=Role.ANALYST)
+def export(name: str) -> flask.Response:
+    """A file of what the first map shows."""
+    request = MapRequest.of(flask.request.args.to_dict())
+    painted = request.shown[0]
+    writers = {
+        "regions.geojson": lambda: regions_geojson(painted.regions),
+        "regions.kml": lambda: regions_kml(painted.regions, f"{request.crimes.title}: {painted.heat.title}"),
+        "surface.tif": lambda: surface_geotiff(painted.surface),
+        "addresses.csv": lambda: to_csv(_address_table(request)),
+        "addresses.xlsx": lambda: to_excel(_address_table(request), "Addresses"),
+    }
+    if name not in writers:
+        raise InputError("There is no such export; choose one from the Export menu.")
+    content = io.BytesIO(writers[name]())
+    audit("export", what=name, dataset=request.dataset_id, series=request.text("series"))
+    prefix = "forecast" if painted.heat.is_forecast else request.models[0]
+    return flask.send_file(content, as_attachment=True, download_name=f"{prefix}-{name}")
+
+
+def _address_table(request: MapRequest) -> pd.DataFrame:
+    units = units_of(current_workspace())
+    ranked = ranked_addresses(current_workspace(), request.text("addresses"), request.profiles[0].surface)
+    searched = {f"{units.area_symbol} searched before it": units.square_units(ranked["searched_km2"]).round(3)}
+    return ranked[["rank", "label", "latitude", "longitude"]].rename(columns={"label": "address"}).assign(**searched)
+
+
+def snapshot_of(query: dict[str, str]) -> Snapshot:
+    """What is on screen."""
+    workspace, request = current_workspace(), MapRequest.of(query)
+    units, choice = units_of(workspace), request.crimes.choice
+    has_dossier = choice is not None and len(choice.incident_ids) <= MAX_CRIMES
+    profiles = tuple(
+        shown_profile(title, painted, units) for title, painted in zip(request.titles, request.shown, strict=True)
+    )
+    sites = request.crimes.table[["latitude", "longitude"]].itertuples()
+    return Snapshot(
+        dossier=dossier_of(workspace, request.data, choice) if choice and has_dossier else None,
+        profiles=profiles,
+        sites=tuple(Site(number, latitude, longitude, number in request.off) for number, latitude, longitude in sites),
+        anchors=(request.anchor,) if request.tab == "solved" and request.anchor else (),
+        listings=_listings(request, units),
+        settings=_settings(request, units),
+    ).pinned_to(request.version)
+
+
+def _listings(request: MapRequest, units: Units) -> tuple[Listing, ...]:
+    if request.tab != "addresses" or not request.text("addresses"):
+        return ()
+    first = _address_table(request).head(ADDRESSES_SHARED)
+    return (Listing("Addresses, ranked", tuple(first.columns), tuple(map(tuple, first.astype("str").to_numpy()))),)
+
+
+def _settings(request: MapRequest, units: Units) -> tuple[tuple[str, str], ...]:
+    settings = request.settings
+    stated = {
+        "Model": " and ".join(request.titles),
+        "Distance": METRICS.get(settings.metric or "", ""),
+        "Buffer": "" if settings.buffer_m is None else units.distance(settings.buffer_m),
+        "Crimes switched off": ", ".join(map(str, sorted(request.off))),
+        "Population": "" if settings.use_population else "Not used",
+        "Water and parks": "" if settings.use_exclusions else "Not ruled out",
+    }
+    return tuple((label, value) for label, value in stated.items() if value)
+
+
+register_report_actions("map", [State("map-request", "data")], snapshot_of, map_id=map_id("map-0"))

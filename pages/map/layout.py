@@ -1,0 +1,174 @@
+"""The map page's frame. Whatever depends on the model is filled in by painting.py."""
+
+from contextlib import suppress
+
+import dash_leaflet as dl
+import dash_mantine_components as dmc
+from dash import ClientsideFunction, Input, State, clientside_callback, dcc, html
+from dash.development.base_component import Component
+
+from components.data.upload import upload_box
+from components.maps.base import base_map
+from components.maps.crimes import bounds_of, point_layer
+from components.maps.tile_server import tile_server_control
+from components.panels import page_heading
+from components.reports.actions import report_actions
+from components.routing import PageRequest, page
+from components.server.access import Role
+from core.casework import datasets
+from core.casework.layers import layers_in, list_layers
+from core.casework.places import CrimeSites
+from core.casework.preferences import units_of
+from core.casework.references import SeriesChoice, selection_reference, series_choices
+from core.casework.workspace import current_workspace
+from core.errors import InputError
+from core.geography.bounds import Bounds
+from core.geography.layers import Layers
+from core.profiling.sites import WEAK_BELOW_SITES
+from pages.map.controls import settings_form, toolbar
+from pages.map.editing import CALIBRATION, INFLUENCE, TRACK_RECORD
+from pages.map.exports import export_menu
+from pages.map.marks import crime_layer, crime_list, map_crimes
+from pages.map.request import POINTS, TABS, MapRequest
+
+STORES = ("off", "points", "addresses", "anchor")
+_CHOICES_TRIED = 8
+
+
+@page("/map", "Map", Role.ANALYST)
+def layout(address: PageRequest) -> Component:
+    """One series on one or two maps, with the result beside it."""
+    choices = series_choices(current_workspace(), address.version) if address.version else []
+    fixed = {"version": address.version.id if address.version else "", "series": _series(address, choices)}
+    request = MapRequest({**address.query, **fixed}, address.version)
+    if request.crimes.choice and all(choice.reference != fixed["series"] for choice in choices):
+        choices = [request.crimes.choice, *choices]
+    view = _view(request)
+    layers = layers_in(current_workspace(), view) if request.by_hand else request.profilings[0].layers
+    maps = [_map(request, view, side) for side in range(len(request.models))]
+    stores = [
+        dcc.Store("map-fixed", data={**fixed, "dataset": request.dataset_id, "compare": "".join(request.models[1:])}),
+        *(dcc.Store(f"map-{name}", data=request.text(name)) for name in STORES),
+        *(dcc.Store(f"map-{name}") for name in ("request", "busy", "buffer-used", "clicked", "influence", "command")),
+    ]
+    return html.Div(
+        [
+            page_heading("Map", "Where should we look?", export_menu(), report_actions("map")),
+            html.Div(
+                [
+                    html.Div([toolbar(request, choices, layers), html.Div(maps, className="maps")], className="stack"),
+                    _side_panel(request, layers),
+                ],
+                id="map-page",
+                className="columns fill map-page",
+            ),
+            *stores,
+        ]
+    )
+
+
+def _series(address: PageRequest, choices: list[SeriesChoice]) -> str:
+    """The one in the address; else the first that has enough sites for a sound profile."""
+    if address.version is None or (address.text("points") and not address.text("series")):
+        return POINTS
+    if selection := address.text("selection"):
+        return selection_reference(selection)
+    if series := address.text("series"):
+        return series
+    for choice in choices[:_CHOICES_TRIED]:
+        with suppress(InputError):
+            if CrimeSites.of_series(current_workspace(), address.data, choice).sites().distinct >= WEAK_BELOW_SITES:
+                return choice.reference
+    return choices[0].reference if choices else POINTS
+
+
+def _view(request: MapRequest) -> Bounds:
+    """The crimes and the regions; with no crimes yet, the dataset or a layer."""
+    if crimes := map_crimes(request):
+        counted = [crime for crime in crimes if not crime.muted] or crimes
+        with suppress(InputError):
+            return bounds_of(counted, *(painted.heat.view for painted in request.shown))
+        return bounds_of(counted)
+    if request.version:
+        table = datasets.load(current_workspace(), request.version.id).table
+        return Bounds.around(table["latitude"], table["longitude"], margin=0.05, trim=0.005)
+    return next((layer.bounds for layer in list_layers(current_workspace())), Bounds.around([], []))
+
+
+def _map(request: MapRequest, view: Bounds, side: int) -> Component:
+    return base_map(
+        f"map-{side}",
+        view,
+        dl.LayerGroup(id={"map": "heat", "side": side}),
+        point_layer({"map": "marks", "side": side}, "mark", []),
+        dl.LayerGroup(crime_layer(request, side, view), id={"map": "crimes", "side": side}),
+        version_id=request.text("version"),
+        legend=html.Div(id={"map": "legend", "side": side}),
+        linked=True,
+    )
+
+
+def _side_panel(request: MapRequest, layers: Layers) -> Component:
+    paste = [
+        dmc.Textarea(
+            id="map-pasted",
+            label="Click the map, or paste a point a line",
+            description="Latitude, longitude. For dates, paste a table with its header.",
+            placeholder="41.0021, -41.0153",
+            size="xs",
+            rows=3,
+        ),
+        html.Div([_button("map-paste", "Add points"), _button("map-clear", "Clear all")], className="row"),
+    ]
+    anchor = [
+        dmc.TextInput(
+            id="map-anchor-typed",
+            label="Known anchor: click the map, or type it",
+            placeholder="41.0021, -41.0153",
+            size="xs",
+        ),
+        _button("map-anchor-set", "Score it"),
+    ]
+    solved_cases = [upload_box("map-anchors-upload", "Load solved series' anchors"), CALIBRATION.panel()]
+    contents = {
+        "result": [_detail("result")],
+        "crimes": [
+            html.Div(paste, className="stack", hidden=not request.by_hand),
+            _detail("crimes"),
+            INFLUENCE.panel(),
+            html.Div(crime_list(request), id="map-crime-list"),
+        ],
+        "next": [_detail("next"), TRACK_RECORD.panel()],
+        "addresses": [upload_box("map-addresses-upload", "Load a list of addresses"), _detail("addresses")],
+        "solved": [
+            html.Div(anchor, className="row form-row"),
+            _detail("solved"),
+            html.Div(solved_cases, className="stack", hidden=request.version is None),
+        ],
+        "settings": [
+            *settings_form(request, layers, units_of(current_workspace())),
+            _detail("settings"),
+            tile_server_control(),
+        ],
+    }
+    tabs = dmc.TabsList([dmc.TabsTab(label, value=tab) for tab, label in TABS.items()], grow=True)
+    panels = (dmc.TabsPanel(html.Div(content, className="stack"), value=tab) for tab, content in contents.items())
+    return dmc.Tabs([tabs, *panels], id="map-tab", value=request.tab, className="panel map-side")
+
+
+def _detail(tab: str) -> Component:
+    return html.Div(id={"map": "detail", "tab": tab}, className="stack")
+
+
+def _button(button_id: str, label: str) -> Component:
+    return html.Button(label, id=button_id, className="button")
+
+
+# Other crimes or a second map need a new frame.
+clientside_callback(
+    ClientsideFunction("mapPage", "reopen"),
+    Input("map-series", "value"),
+    Input("map-compare", "value"),
+    State("map-fixed", "data"),
+    prevent_initial_call=True,
+)

@@ -1,0 +1,124 @@
+"""Repaints the maps and the open tab whenever a control changes."""
+
+from typing import Any
+
+import numpy as np
+from dash import ALL, ClientsideFunction, Input, Output, State, clientside_callback, no_update
+
+from components.maps.heat import heat_legend, heat_overlay
+from components.panels import failed_state, note
+from components.server.access import Role, callback
+from core.casework.places import ranked_addresses
+from core.casework.preferences import units_of
+from core.casework.profiles import Painted
+from core.casework.workspace import current_workspace
+from core.errors import InputError
+from core.geography.bounds import Bounds
+from pages.map.controls import NUMBERS, SWITCHES, VALUES
+from pages.map.details import detail
+from pages.map.editing import TRACK_RECORD
+from pages.map.layout import STORES
+from pages.map.marks import LEGEND, crime_layer, crime_list, symbols
+from pages.map.request import TABS, MapRequest
+
+# The browser gathers the controls into one request, and holds the next back until the last is answered.
+clientside_callback(
+    ClientsideFunction("mapPage", "request"),
+    Output("map-request", "data"),
+    Input("map-busy", "data"),
+    *(Input(f"map-{name}", "value") for name in ("buffer", *VALUES, *NUMBERS)),
+    *(Input(f"map-{name}", "checked") for name in SWITCHES),
+    *(Input(f"map-{name}", "data") for name in STORES),
+    State("map-fixed", "data"),
+    State("map-request", "data"),
+)
+clientside_callback(
+    ClientsideFunction("mapPage", "showBuffer"),
+    Input("map-buffer-used", "data"),
+    State("map-buffer", "value"),
+    prevent_initial_call=True,
+)
+clientside_callback(
+    ClientsideFunction("mapPage", "resetBuffer"), Input("map-buffer-reset", "n_clicks"), prevent_initial_call=True
+)
+
+
+@callback(
+    Output({"map": "heat", "side": ALL}, "children"),
+    Output({"map": "marks", "side": ALL}, "data"),
+    Output({"map": "legend", "side": ALL}, "children"),
+    Output({"map": "detail", "tab": ALL}, "children"),
+    Output("map-buffer-used", "data"),
+    Input("map-request", "data"),
+    role=Role.ANALYST,
+    running=[(Output("map-busy", "data"), True, False)],
+    prevent_initial_call=True,
+)
+def paint(query: dict[str, str]) -> tuple[Any, ...]:
+    """A profile that cannot be made clears the maps, so that an old one is never taken for the answer."""
+    request = MapRequest.of(query)
+    try:
+        heats, marks, legends, content, buffer = _painted(request)
+    except InputError as error:
+        heats, marks, legends = ([blank] * len(request.models) for blank in (None, [], None))
+        is_starting = request.by_hand and len(request.crimes.table) < 3
+        content, buffer = (note if is_starting else failed_state)(str(error)), no_update
+    collections = [{"type": "FeatureCollection", "features": features} for features in marks]
+    return heats, collections, legends, [content if tab == request.tab else no_update for tab in TABS], buffer
+
+
+def _painted(request: MapRequest) -> tuple[Any, ...]:
+    listed = request.text("addresses") if request.tab == "addresses" else ""
+    ranks = [ranked_addresses(current_workspace(), listed, each.surface) if listed else None for each in request.shown]
+    marks = [
+        symbols(request, ranked, each.heat.bounds.centre[1]) for ranked, each in zip(ranks, request.shown, strict=True)
+    ]
+    key = list({symbol: LEGEND[symbol] for symbol in (mark["properties"]["symbol"] for mark in marks[0])}.items())
+    legends = [heat_legend(each.heat, key, title) for title, each in zip(request.titles, request.shown, strict=True)]
+    heats = [heat_overlay(each.heat) for each in request.shown]
+    first = request.profilings[0]
+    if request.tab == "next" and not request.text("again") and first.measured("track record") is None:
+        TRACK_RECORD.start(what="track record", **first.as_arguments())
+    return heats, marks, legends, detail(request, ranks[0]), _buffer(request, request.profiles[0])
+
+
+def _buffer(request: MapRequest, painted: Painted) -> dict[str, Any]:
+    """What the slider should show, and how far it should reach for crimes this far apart."""
+    assert painted.profile is not None
+    buffer_m, points = painted.profile.buffer_m, request.sites.points
+    spread_m = np.median(np.hypot(*(points - np.median(points, axis=0)).T))
+    size = units_of(current_workspace()).distance(buffer_m) if buffer_m else "none"
+    return {
+        "metres": buffer_m,
+        "most": max(np.ceil(2 * spread_m / 500) * 500, 500, np.ceil(buffer_m)),
+        "words": f"Buffer: {size}" + (", automatic" if request.settings.buffer_m is None else ""),
+    }
+
+
+@callback(
+    Output({"map": "crimes", "side": ALL}, "children"),
+    Input("map-off", "data"),
+    Input("map-points", "data"),
+    State("map-fixed", "data"),
+    State("map-0-leaflet", "center"),
+    role=Role.ANALYST,
+    prevent_initial_call=True,
+)
+def redraw_crimes(off: str, points: str, fixed: dict[str, str], centre: dict[str, float]) -> list[Any]:
+    """After a crime is switched or a point is added."""
+    request = MapRequest.of({**fixed, "off": off, "points": points})
+    view = Bounds.around([centre["lat"]], [centre["lng"]])
+    return [crime_layer(request, side, view) for side in range(len(request.models))]
+
+
+@callback(
+    Output("map-crime-list", "children"),
+    Input("map-points", "data"),
+    State("map-off", "data"),
+    State("map-fixed", "data"),
+    role=Role.ANALYST,
+    prevent_initial_call=True,
+)
+def relist_crimes(points: str, off: str, fixed: dict[str, str]) -> Any:
+    """Only new points redraw the list, so a switch keeps the keyboard's focus."""
+    return crime_list(MapRequest.of({**fixed, "off": off, "points": points}))
