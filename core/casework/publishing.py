@@ -38,7 +38,10 @@ def shown_profile(title: str, painted: Painted, units: Units) -> ShownProfile:
     """A profile as a view keeps it."""
     if painted.profile is None:
         return ShownProfile(title, painted.heat)
-    findings = tuple(finding.describe(units) for finding in painted.profile.findings)
+    findings = tuple(
+        f"{finding.describe(units)} ({finding.sureness})" if finding.sureness else finding.describe(units)
+        for finding in painted.profile.findings
+    )
     return ShownProfile(title, painted.heat, findings, painted.profile.warnings)
 
 
