@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from components.server import commands
-
 from core.errors import InputError
 from core.incidents.options import ReadOptions, pairs
 from core.series.settings import CORE_SIZES, LINKAGES, METHODS, SOLVERS, DetectionSettings
@@ -48,17 +47,27 @@ def _read_options(args: Arguments) -> ReadOptions:
         groups=read_groups(args.groups) if args.groups else {},
         people=args.people,
         time_zone=args.time_zone,
+        trust_places=args.trust_places,
     )
+
+
+def _read(path: Path, options: ReadOptions) -> "Incidents":
+    from core.incidents.reading import read_incidents
+
+    reading = read_incidents(path, options)
+    _say(f"{path.name}: kept {reading.report.kept:,} of {counted(reading.report.rows, 'row')}.")
+    for remark in reading.report.notes:
+        _say(remark)
+    return reading.incidents
 
 
 def _incidents_and_training(args: Arguments) -> tuple["Incidents", "Incidents | None"]:
     from core.incidents.lookups import with_labels
-    from core.incidents.reading import read_incidents
     from core.series.labels import has_labels
 
     options = _read_options(args)
-    incidents = read_incidents(args.file, options).incidents
-    training = read_incidents(args.train, options).incidents if args.train else None
+    incidents = _read(args.file, options)
+    training = _read(args.train, options) if args.train else None
     if args.labels:
         training = with_labels(incidents if training is None else training, args.labels)
     if training is not None and not has_labels(training):
@@ -88,14 +97,13 @@ def _detect(args: Arguments) -> None:
 
 
 def _similar(args: Arguments) -> None:
-    from core.series.evidence import fit_evidence, rank_similar
-
     from core.incidents.lookups import read_queries
+    from core.series.evidence import rank_similar, search_file
 
     if args.top < 1:
         raise InputError("--top must be 1 or more.")
     queries = read_queries(args.queries)
-    model = fit_evidence(*_incidents_and_training(args), _Reporter())
+    model = search_file(*_incidents_and_training(args), _Reporter())
     _write(rank_similar(model, queries, args.top, _Reporter()), args.out)
 
 
@@ -107,9 +115,8 @@ def _write(table: Any, path: Path) -> None:
 
 def _profile(args: Arguments) -> None:
     from core.geography.layer_files import read_layer
-    from core.profiling.batch import write_surfaces
-
     from core.incidents.sites import read_sites
+    from core.profiling.batch import write_surfaces
     from core.profiling.settings import ProfileSettings
 
     names = ("model", "metric", "decay", "buffer_m", "f", "g", "stretch", "bearing_deg", "anchors")
@@ -120,15 +127,14 @@ def _profile(args: Arguments) -> None:
         for kind in ("streets", "transit", "population", "water")
         if (path := getattr(args, kind))
     }
-    for remark in write_surfaces(sites, args.out, settings, layers, _Reporter()):
+    for remark in (*sites.attrs["notes"], *write_surfaces(sites, args.out, settings, layers, _Reporter())):
         _say(remark)
 
 
 def _serve(args: Arguments) -> None:
     def prepare(workspace: "Workspace") -> Any:
-        from core.demo.install import install_demo
-
         from app import server
+        from core.demo.install import install_demo
 
         install_demo(workspace, _Reporter())
         return server
@@ -151,6 +157,7 @@ def _file_command(subparsers: Any, name: str, run: Any, about: str, out: str) ->
     reading.add_argument("--time-zone", metavar="NAME", help="local zone for times that carry a UTC offset")
     reading.add_argument("--code-book", type=Path, metavar="FILE", help="words for the codes in M.O. lists")
     reading.add_argument("--groups", type=Path, metavar="FILE", help="related M.O. values: field, value, group")
+    reading.add_argument("--trust-places", action="store_true", help="use far outliers and very crowded points")
     reading.add_argument("--people", action="store_true", help="score suspect and victim number, sex, age, vehicle")
     return parser
 

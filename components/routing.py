@@ -6,13 +6,13 @@ import time
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
-from core.casework.datasets import Version
 from dash import Input, clientside_callback, set_props
 from dash.development.base_component import Component
 
 from components.server.access import Role
+from core.casework.datasets import Version
 
 
 @dataclass(frozen=True)
@@ -84,6 +84,11 @@ def link(path: str, **settings: object) -> str:
     """The address of a page with these settings. Empty ones are left out."""
     query = urlencode({name: value for name, value in settings.items() if value not in (None, "")})
     return f"{path}?{query}" if query else path
+
+
+def relink(address: Mapping[str, Any], **settings: object) -> str:
+    """The address that the page was opened at, with some settings changed. None removes one."""
+    return link(address["path"], **dict(parse_qsl(address["search"].lstrip("?"))) | settings)
 
 
 def navigate(href: str | None = None) -> None:

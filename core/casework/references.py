@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from core.casework.datasets import Version
-from core.casework.dismissals import list_dismissals, undecided
+from core.casework.dismissals import Dismissal, list_dismissals, undecided
 from core.casework.runs import Search, earlier_candidate
 from core.casework.selections import selected_ids
 from core.casework.series_store import Series, list_series
@@ -26,6 +26,7 @@ class SeriesChoice:
     confidence: float | None = None
     is_probability: bool = True
     series: Series | None = None
+    dismissal: Dismissal | None = None
 
     @property
     def is_selection(self) -> bool:
@@ -45,6 +46,15 @@ def choice_of_series(series: Series) -> SeriesChoice:
     )
 
 
+def choice_of_dismissal(dismissal: Dismissal) -> SeriesChoice:
+    """A dismissed candidate."""
+    return SeriesChoice(dismissal.key, _title(dismissal.key), dismissal.incident_ids, dismissal=dismissal)
+
+
+def _title(key: str) -> str:
+    return f"Candidate {key[:4].upper()}"
+
+
 def selection_reference(selection_id: str) -> str:
     """How an address names a selection that is treated as a series."""
     return _SELECTION + selection_id
@@ -54,7 +64,7 @@ def _choice_of_candidate(key: str, candidate: Candidate) -> SeriesChoice:
     # Only the evidence method gives probabilities, and it gives them for members too.
     return SeriesChoice(
         key,
-        f"Candidate {key[:4].upper()}",
+        _title(key),
         candidate.incident_ids,
         candidate.membership,
         candidate.confidence,
@@ -89,6 +99,9 @@ def resolve(search: Search, reference: str) -> SeriesChoice:
             if series.reference == reference:
                 return choice_of_series(series)
     else:
+        for dismissal in list_dismissals(workspace, dataset_id):
+            if dismissal.key == reference:
+                return choice_of_dismissal(dismissal)
         current = search.last_run.by_key.get(reference) if search.last_run else None
         if candidate := current or earlier_candidate(workspace, dataset_id, reference):
             return _choice_of_candidate(reference, candidate)

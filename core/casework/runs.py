@@ -1,6 +1,6 @@
 """Detection runs: made once for a data version and settings, then read back."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -18,7 +18,6 @@ from core.progress import Progress, part_of, silent
 from core.series.candidates import Candidate
 from core.series.detection import detect
 from core.series.evidence import EvidenceModel, find_series, fit_evidence
-from core.series.labels import with_series
 from core.series.model import CoresModel, fit_model
 from core.series.settings import DetectionSettings
 
@@ -150,7 +149,11 @@ class Search:
 
     def _fit_evidence(self, labels: dict[str, str], progress: Progress) -> EvidenceModel:
         def fit() -> EvidenceModel:
-            return fit_evidence(self.incidents, with_series(self.incidents, labels) if labels else None, progress)
+            table = self.incidents.table
+            training = replace(
+                self.incidents, table=table.assign(series=table["incident_id"].map(labels).astype("str"))
+            )
+            return fit_evidence(self.incidents, training if labels else None, progress)
 
         return cached(self.workspace, self.version.dataset_id, self._evidence_key(labels), fit)
 

@@ -1,0 +1,75 @@
+"""Puts the fictional city into a new workspace, as an agency would have it a few weeks into using Throughline."""
+
+import pandas as pd
+
+from core.casework import curation, datasets
+from core.casework.layers import add_layer
+from core.casework.runs import Search
+from core.casework.series_store import Change
+from core.casework.solved import set_anchors
+from core.casework.workspace import Workspace
+from core.progress import Progress, part_of, silent
+
+LAST_EXPORT = pd.Timedelta(days=7)
+_INSTALLED = "demo_installed"
+_BY = Change("Demo", "Confirmed automatically, to show casework in the demo.")
+_TO_CONFIRM = {"active": 2, "quiet": 1, "closed": 3}
+_CONFIDENT = 0.8
+_QUIET_FOR_AT_MOST = pd.Timedelta(days=150)
+
+
+def install_demo(workspace: Workspace, progress: Progress = silent) -> None:
+    """Install it once. A demo that was deleted stays deleted, and an interrupted install leaves nothing."""
+    if workspace.setting(_INSTALLED):
+        return
+    from core.demo.demo import DEMO_NAME, demo
+    from core.demo.studies import create_demo_studies
+
+    progress(0, "Building the fictional city, on first start only")
+    city = demo()
+    times = city.incidents.table["occurred_from"]
+    earlier = city.incidents.take((times < times.iloc[-1].normalize() - LAST_EXPORT).to_numpy())
+    with workspace.transaction():
+        if not workspace.setting(_INSTALLED) and not datasets.list_datasets(workspace):
+            dataset_id = datasets.create_dataset(workspace, DEMO_NAME, earlier, fictional=True, user=_BY.by).dataset_id
+            version = datasets.add_version(workspace, dataset_id, city.incidents, user=_BY.by)
+            for kind, layer in city.layers.items():
+                add_layer(workspace, layer, f"Fictional {kind}", dataset_id=dataset_id)
+            set_anchors(workspace, dataset_id, city.homes)
+            Search(workspace, version).run(part_of(progress, 0.2, 0.7))
+            progress(0.7, "Working out the case studies")
+            create_demo_studies(workspace, version, city)
+            _confirm_some(Search(workspace, version))
+        workspace.set_setting(_INSTALLED, True)
+
+
+def _confirm_some(search: Search) -> None:
+    """Confirm a few of the engine's own recent candidates, as they stood before the last export."""
+    from core.series.evidence import tempo_of
+
+    workspace, incidents = search.workspace, search.incidents
+    times = incidents.table["occurred_from"]
+    new = set(datasets.new_ids(workspace, search.version.id))
+    confident = (
+        [each for each in search.last_run.candidates if each.confidence >= _CONFIDENT] if search.last_run else []
+    )
+    wanted = dict(_TO_CONFIRM)
+    for candidate in sorted(confident, key=lambda each: -incidents.rows_of(each.incident_ids).max()):
+        known = [incident_id for incident_id in candidate.incident_ids if incident_id not in new]
+        idle = times.iloc[-1] - times.iloc[incidents.rows_of(candidate.incident_ids).max()]
+        quiet = tempo_of(search.evidence(), candidate.incident_ids).quiet
+        kind = "closed" if idle > _QUIET_FOR_AT_MOST else "quiet" if quiet else "active"
+        if len(known) < 4 or not wanted[kind]:
+            continue
+        wanted[kind] -= 1
+        district = incidents.table["district"].iloc[incidents.rows_of(known)].mode().iloc[0]
+        series = curation.confirm(
+            workspace,
+            search.version.dataset_id,
+            known,
+            _BY,
+            confidence=candidate.confidence,
+            name=f"{district} housebreaks",
+        )
+        if kind == "closed":
+            curation.describe(workspace, series, Change(_BY.by, "No new crime for months."), status="closed")

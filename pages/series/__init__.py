@@ -1,0 +1,1 @@
+"""Which crimes belong together, and why?"""

@@ -1,0 +1,61 @@
+"""What leaves the series page: tables, shared views and bulletins."""
+
+from typing import Any
+
+from dash import ALL, Input, Output, State, ctx, dcc, no_update
+
+from components.maps.base import map_id
+from components.reports.actions import register_report_actions
+from components.series.dossier_view import MAP_NAME
+from components.server.access import Role, audit, callback
+from core.casework.dossiers import dossier_in
+from core.casework.references import resolve
+from core.casework.runs import Search
+from core.casework.workspace import current_workspace
+from core.errors import InputError
+from core.reports.snapshot import Snapshot
+from core.reports.spreadsheets import spreadsheet
+from core.series.detection import series_table
+from core.series.dossier import Dossier
+from core.words import counted
+
+
+def _chosen(request: dict[str, Any], chosen: str | None) -> tuple[Search, Dossier]:
+    if not chosen:
+        raise InputError("No series is open; choose one from the list.")
+    search = Search.from_request(current_workspace(), request)
+    return search, dossier_in(search, resolve(search, chosen))
+
+
+def _snapshot(request: dict[str, Any], chosen: str | None) -> Snapshot:
+    search, dossier = _chosen(request, chosen)
+    settings = [("Method", search.settings.method)]
+    if search.within:
+        settings.append(("Searched", counted(len(search.incidents), "selected incident")))
+    return Snapshot(dossier, settings=tuple(settings)).pinned_to(search.version)
+
+
+_SHOWING = State("series-search", "data"), State("series-chosen", "data", allow_optional=True)
+register_report_actions("series", _SHOWING, _snapshot, map_id(MAP_NAME))
+
+
+@callback(
+    Output("series-file", "data"),
+    Input({"series-download": ALL, "kind": ALL}, "n_clicks"),
+    *_SHOWING,
+    role=Role.ANALYST,
+    prevent_initial_call=True,
+)
+def download(clicks: list[int | None], request: dict[str, Any], chosen: str | None) -> Any:
+    """The open series' case table, or every candidate's members."""
+    if not any(clicks):
+        return no_update
+    what, kind = ctx.triggered_id["series-download"], ctx.triggered_id["kind"]
+    if what == "series":
+        search, dossier = _chosen(request, chosen)
+        table = dossier.case_table()
+    else:
+        search = Search.from_request(current_workspace(), request)
+        table = series_table(search.last_run.candidates if search.last_run else ())
+    audit("export", what=f"{what} table", dataset=search.version.dataset_id, rows=len(table))
+    return dcc.send_bytes(spreadsheet(table, kind), f"{'series' if what == 'series' else 'candidates'}.{kind}")

@@ -1,0 +1,170 @@
+"""The series page: a ranked list beside the chosen series."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ClientsideFunction, Input, Output, State, clientside_callback, dcc, html, set_props
+from dash.development.base_component import Component
+
+from components.icons import icon
+from components.markup import markup
+from components.panels import note, page_heading
+from components.reports.actions import report_actions
+from components.routing import PageRequest, keep_in_url, link, page
+from components.series.advanced import advanced_controls, settings_from
+from components.series.curation_dialog import curation_dialog
+from components.series.detail import TABS, series_detail
+from components.series.searching import after_search
+from components.server.access import Role, callback
+from core.casework.ranking import ORDERS, SHELVES, chance_words, choices_on, ranked
+from core.casework.references import SeriesChoice, selection_reference
+from core.casework.runs import Search
+from core.casework.workspace import current_workspace
+from core.words import counted
+
+MOST_LISTED = 200
+_WHEN_EMPTY = {
+    "review": "No candidate awaits a decision.",
+    "confirmed": "Confirm a candidate to give it a number and follow it.",
+    "dismissed": "Nothing has been dismissed.",
+}
+
+
+def _ranking(search: Search, shelf: str, order: str, chosen: str) -> tuple[Component, SeriesChoice | None]:
+    """The list and its first series, which is marked unless another is chosen."""
+    choices = choices_on(search, shelf)
+    entries = ranked(search, choices, order, MOST_LISTED)
+    first = entries[0].choice if entries else None
+    shown = {"chosen": chosen or (first and first.reference), "more": len(choices) - len(entries)}
+    return markup("ranking.html", entries=entries, when_empty=_WHEN_EMPTY[shelf], **shown), first
+
+
+def _options(labels: dict[str, str]) -> list[dict[str, str]]:
+    return [{"value": value, "label": label} for value, label in labels.items()]
+
+
+def _results(search: Search, query: dict[str, str]) -> Component:
+    request = PageRequest(query)
+    selection = request.text("selection")
+    chosen = request.text("series") or (selection and selection_reference(selection))
+    shelf = request.choice("show", "confirmed" if chosen.startswith("n") else "review", SHELVES)
+    order, tab = request.choice("order", "likely", ORDERS), request.choice("tab", "overview", TABS)
+    ranking, first = _ranking(search, shelf, order, chosen)
+    chosen = chosen or (first.reference if first else "")
+    side = [
+        dmc.SegmentedControl(
+            id="series-shelf", data=_options(SHELVES), value=shelf, size="xs", **{"aria-label": "Show"}
+        ),
+        dmc.Select(
+            id="series-order",
+            data=_options(ORDERS),
+            value=order,
+            allowDeselect=False,
+            size="xs",
+            **{"aria-label": "Order"},
+        ),
+        html.Div(ranking, id="series-ranking"),
+        html.P(chance_words(search), className="soft key"),
+    ]
+    if not search.is_current:
+        again = link("/series", **query | {"dataset": search.version.dataset_id, "learn": "true"})
+        side.append(dcc.Link("Search again, learning from confirmed series", href=again, className="key"))
+    return html.Div(
+        [
+            html.Aside(side, className="panel ranking fill", **{"aria-label": "Series"}),
+            html.Div(series_detail(search, chosen, tab), id="series-detail", className="stack"),
+            dcc.Store(id="series-picked"),
+            dcc.Store(id="series-tab-picked"),
+            dcc.Store(id="series-chosen", data=chosen),
+            dcc.Store(id="series-tab", data=tab),
+        ],
+        className="columns series-page",
+    )
+
+
+_after_search = after_search("series", _results)
+
+
+@page("/series", "Series", Role.ANALYST, needs_dataset=True)
+def layout(request: PageRequest) -> Component:
+    """The current dataset's series, found in the background if need be."""
+    search = Search(current_workspace(), request.data, settings_from(request), request.text("within"))
+    advanced = dmc.Button(
+        "Advanced", id="series-advanced-open", variant="default", size="xs", leftSection=icon("sliders")
+    )
+    downloads = [("series", "This series"), ("all", "All candidates")]
+    items = [
+        dmc.MenuItem(f"{label} ({name})", id={"series-download": what, "kind": kind})
+        for what, label in downloads
+        for kind, name in (("xlsx", "Excel"), ("csv", "CSV"))
+    ]
+    button = dmc.Button("Download", variant="default", size="xs", leftSection=icon("download"))
+    download = dmc.Menu([dmc.MenuTarget(button), dmc.MenuDropdown(items)])
+    content = [_after_search(search, dict(request.query), learn=request.flag("learn"))]
+    if search.within:
+        whole = dcc.Link("Search the whole dataset", href=link("/series", dataset=request.data.dataset_id))
+        content.insert(0, note([f"Only {counted(len(search.incidents), 'selected incident')} are searched. ", whole]))
+    return html.Div(
+        [
+            page_heading(
+                "Series", "Which crimes belong together, and why?", report_actions("series"), download, advanced
+            ),
+            html.Div(content, className="stack"),
+            dmc.Drawer(id="series-advanced", title="How series are found", position="right"),
+            dcc.Store(id="series-search", data=search.as_request()),
+            dcc.Download(id="series-file"),
+            curation_dialog(),
+        ]
+    )
+
+
+keep_in_url(series=Input("series-chosen", "data"))
+keep_in_url(tab=Input("series-tab", "data"))
+keep_in_url(show=Input("series-shelf", "value"), order=Input("series-order", "value"))
+
+for pressed, held in (("series-picked", "series-chosen"), ("series-tab-picked", "series-tab")):
+    clientside_callback(
+        "(press) => press.value", Output(held, "data"), Input(pressed, "data"), prevent_initial_call=True
+    )
+clientside_callback(ClientsideFunction("selection", "clear"), Input("series-chosen", "data"), prevent_initial_call=True)
+
+
+@callback(
+    Output("series-detail", "children"),
+    Input("series-chosen", "data"),
+    Input("series-tab", "data"),
+    State("series-search", "data"),
+    role=Role.ANALYST,
+    prevent_initial_call=True,
+)
+def show_series(chosen: str, tab: str, request: dict[str, Any]) -> list[Component]:
+    """Draw the chosen series."""
+    return series_detail(Search.from_request(current_workspace(), request), chosen, tab)
+
+
+@callback(
+    Output("series-ranking", "children"),
+    Input("series-shelf", "value"),
+    Input("series-order", "value"),
+    State("series-search", "data"),
+    role=Role.ANALYST,
+    prevent_initial_call=True,
+)
+def show_shelf(shelf: str, order: str, request: dict[str, Any]) -> Component:
+    """List another shelf, or in another order, and open the first series in it."""
+    ranking, first = _ranking(Search.from_request(current_workspace(), request), shelf, order, "")
+    set_props("series-chosen", {"data": first.reference if first else ""})
+    return ranking
+
+
+@callback(
+    Output("series-advanced", "children"),
+    Output("series-advanced", "opened"),
+    Input("series-advanced-open", "n_clicks"),
+    State("series-search", "data"),
+    role=Role.ANALYST,
+    prevent_initial_call=True,
+)
+def open_advanced(_: int, request: dict[str, Any]) -> tuple[Component, bool]:
+    """Build the method's controls only when they are asked for."""
+    return advanced_controls(Search.from_request(current_workspace(), request)), True
