@@ -104,6 +104,8 @@ def add_version(
 def choose_offences(workspace: Workspace, dataset_id: str, offences: Iterable[str], user: str = "") -> Version:
     """Analyse only these offences from now on. The others stay stored."""
     latest = latest_version(workspace, dataset_id)
+    if (offences := tuple(sorted(offences))) == latest.offences:
+        return latest
     row = _row(load_all(workspace, latest.id), _all_new_ids(workspace, latest.id), offences, NO_FILE, "Offences chosen")
     return _append(workspace, latest, row, user)
 

@@ -15,14 +15,13 @@ import pyarrow.compute as pc
 
 from core.errors import InputError
 from core.incidents import limits
-from core.incidents.delimited import decode, text_rows
+from core.incidents.delimited import decode, names_in, text_rows
 
 OVERFLOW = "(cells beyond the header)"
 """The column that marks rows with more cells than the header: their values may have slipped sideways."""
 
 _BATCH_ROWS = 4_000
 _ROWS_ABOVE_HEADER = 50
-_MEASUREMENT = re.compile(r"\s*(?:POINT ?)?\(?[-+−]?\d+[.,]\d.*")
 
 
 def read_cells(path: Path | str) -> pd.DataFrame:
@@ -55,7 +54,8 @@ def _read(path: Path) -> pd.DataFrame:
         return _from_table(parquet_table(path))
     if re.match(rb'SQLite format 3|(\xef\xbb\xbf)?\s*\{\s*"', opening):
         return _read_layer(path)
-    return _from_rows(text_rows(decode(path.read_bytes())))
+    with path.open("rb") as file:
+        return _from_rows(text_rows(decode(file)))
 
 
 def _read_archive(path: Path) -> pd.DataFrame:
@@ -74,7 +74,7 @@ def _read_archive(path: Path) -> pd.DataFrame:
         texts = [member for member in members if member.filename.lower().endswith((".csv", ".tsv"))]
         if len(texts) != 1:
             raise InputError("The archive must hold one shapefile or one CSV file; unpack it and load the right file.")
-        return _from_rows(text_rows(decode(archive.read(texts[0]))))
+        return _from_rows(text_rows(decode(archive.open(texts[0]))))
 
 
 def _read_workbook(path: Path) -> pd.DataFrame:
@@ -121,12 +121,6 @@ def _checked(rows: Iterable[list[str]]) -> Iterator[list[str]]:
 
 def _find_header(rows: list[list[str]]) -> tuple[int, list[str]]:
     """Where the data starts, and its columns' names: the first row with the most names and no measurement."""
-
-    def names_in(row: list[str]) -> int:
-        if any(_MEASUREMENT.fullmatch(cell) for cell in row):
-            return 0
-        return len({cell for cell in row if re.match(r"\W*[^\W\d]", cell)})
-
     first_measured = next((i for i, row in enumerate(rows) if sum(map(bool, row)) > 1 and not names_in(row)), 0)
     width = max(map(len, rows))
     counts = [names_in(row) for row in rows]

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from core.incidents.options import UndecidedError
-from core.incidents.values import by_value, extract, fold, plain_numbers, words_of
+from core.incidents.values import by_value, extract, fold, plain_numbers, rewrite, words_of
 
 DAY_S = 86_400
 _EPOCH = date(1970, 1, 1)
@@ -33,11 +33,12 @@ _MONTHS = (
 _MONTH = re.compile("|".join(f"({names})" for names in _MONTHS))
 _HALF = r"(?: ?[ap]\.? ?m\b\.?)"
 _STAMP = (
-    rf"(?i)^(?P<before>.*?)(?:^|[ T_:,])(?P<clock>\d\d?[:h]\d\d(?::\d\d(?:[.,]\d+)?)?{_HALF}?|\d\d?{_HALF})"
+    rf"(?i)^(?P<before>.*?)(?:^|[ T_:,])(?P<clock>\d\d?[:h]\d\d(?::\d\d(?:[.,]\d+)?|:)?{_HALF}?|\d\d?{_HALF})"
     r" ?(?P<zone>(?:Z|UTC|GMT)?(?:[-+]\d\d?(?::?\d\d)?)?)(?P<after>(?: .*)?)$"
 )
 _PACKED = r"^((?:18|19|20)\d\d)(\d\d)(\d\d)T?(\d\d)(\d\d)(\d\d)?(Z?)$"
-_CLOCK = re.compile(r"(\d\d?)(?:[:h.](\d\d)?(?:[:.](\d\d(?:[.,]\d+)?))?)? ?(?:([ap])\.? ?m?\.?|h|hrs?|uhr)?")
+_CLOCK = re.compile(r"(\d\d?)(?:[:h.](\d\d)?(?:[:.](\d\d(?:[.,]\d+)?)?)?)? ?(?:([ap])\.? ?m?\.?|h|hrs?|uhr)?")
+_LEADING_DATE = r"^(?:\pL+\.?,? )?(?P<date>\d\d? ?[-/. ] ?\d\d? ?[-/. ] ?(?:\d{4}|\d\d))(?:$|[ T,_:.])"
 _NUMERIC_DATE = re.compile(r"(?:[^\W\d]+\.?,? )?(\d\d?) ?[-/. ] ?(\d\d?) ?[-/. ] ?(\d{4}|\d\d)\W*")
 
 
@@ -62,8 +63,9 @@ def read_stamps(cells: pd.Series, day_first: bool) -> pd.DataFrame:
         }
     )
     stamps.loc[parts["clock"].notna() & stamps["clock_s"].isna(), "day_s"] = np.nan
-    counted = _counted_stamps(plain_numbers(text.str.replace(",", ".")))
-    stamps = stamps.mask(stamps["day_s"].isna() & counted["day_s"].notna(), counted, axis=0)
+    unread = stamps["day_s"].isna()
+    if unread.any():
+        stamps.loc[unread] = _counted_stamps(plain_numbers(text[unread].str.replace(",", ".")))
     return stamps.take(codes).set_axis(cells.index)
 
 
@@ -107,9 +109,8 @@ def _dates_by_order(columns: Iterable[pd.Series]) -> tuple[list[str], list[str],
     """The distinct dates that must be day-first, that must be month-first, and that could be either."""
     day_first, month_first, either = [], [], []
     for cells in columns:
-        written = cells[cells.str.contains(r"^\D{0,12}\d\d? ?[-/. ] ?\d\d? ?[-/. ] ?\d\d")]
-        for text in _split(written.drop_duplicates())["date"].unique().tolist() if len(written) else ():
-            first, second = map(int, found.groups()[:2]) if (found := _NUMERIC_DATE.fullmatch(text)) else (0, 0)
+        for text in extract(cells.drop_duplicates(), _LEADING_DATE)["date"].dropna().unique().tolist():
+            first, second, _ = map(int, re.findall(r"\d+", text))
             if 0 < second <= 12 < first <= 31:
                 day_first.append(text)
             elif 0 < first <= 12 < second <= 31:
@@ -123,8 +124,8 @@ def _split(text: pd.Series) -> pd.DataFrame:
     """Take the clock and the zone out of each cell, leaving its date."""
     if text.str.contains(r"[^\x00-\x7f]").any():
         text = text.str.normalize("NFKC")
-    text = text.str.replace(_PACKED, r"\1-\2-\3 \4:\5:\6\7", regex=True).str.replace(r":(Z?)$", r"\1", regex=True)
-    text = text.str.replace(r"^(\S+[-/.]\d+[-/.]\d+,?) +(\d\d)\.?(\d\d)(?: ?hrs?)?$", r"\1 \2:\3", regex=True)
+    text = rewrite(text, _PACKED, r"\1-\2-\3 \4:\5:\6\7")
+    text = rewrite(text, r"^(\S+[-/.]\d+[-/.]\d+,?) +(\d\d)\.?(\d\d)(?: ?hrs?)?$", r"\1 \2:\3")
     parts = extract(text, _STAMP)
     return parts.assign(date=(parts["before"] + parts["after"]).fillna(text).str.strip(" ,"))
 
@@ -160,7 +161,7 @@ def _year_month_day(text: str, day_first: bool) -> tuple[int, int, int | None]:
         return values[0], months[-1], None
     if len(values) == 2 and re.fullmatch(r"\d{4} ?[-/M年] ?\d\d?月?|\d\d?[-/]\d{4}", text):
         return max(values), min(values), None
-    if len(values) == 3 and year_first:
+    if len(values) == 3 and year_first and len(digits[1] + digits[2]) <= 4:
         return values[0], values[1], values[2]
     if _NUMERIC_DATE.fullmatch(text):
         return (values[2], values[1], values[0]) if day_first else (values[2], values[0], values[1])
@@ -178,7 +179,7 @@ def _counted_stamps(count: pd.Series) -> pd.DataFrame:
 
 def _clocks(cells: pd.Series) -> pd.Series:
     """Bare numbers are hours, HHMM, HHMMSS or fractions of a day: the column as a whole says which."""
-    number = plain_numbers(cells.str.replace(r"^([12])[^\d:h](\d{3})$", r"\1\2", regex=True).str.replace(",", "."))
+    number = plain_numbers(rewrite(cells, r"^([12])[^\d:h](\d{3})$", r"\1\2").str.replace(",", "."))
     whole = number.where((number % 1 == 0) & (number >= 0))
     if number.between(0, 1).sum() > 0.9 * number.count() and number.count() > whole.count():
         counted_s = (number.where(number.between(0, 1)) * DAY_S).round()

@@ -2,9 +2,12 @@
 
 import csv
 import io
+import re
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from typing import IO
 
 import chardet
 
@@ -12,14 +15,17 @@ from core.errors import InputError
 from core.incidents import limits
 
 SEPARATORS = "\t;|,"
+"""The comma is last, so that it loses a tie: it may be the decimal mark."""
+_MEASUREMENT = re.compile(r"\s*(?:POINT ?)?\(?[-+−]?\d+[.,]\d.*")
 
 
-def decode(content: bytes) -> io.TextIOWrapper:
-    """The content as a stream of text."""
-    found = chardet.detect(content, max_bytes=len(content) + 1, encoding_era=chardet.EncodingEra.MODERN_WEB)
+def decode(file: IO[bytes]) -> io.TextIOWrapper:
+    """The file as a stream of text. All of it is examined: its only accent may be on the last line."""
+    found = chardet.detect(file.read(), max_bytes=sys.maxsize, encoding_era=chardet.EncodingEra.MODERN_WEB)
     if found["encoding"] is None:
         raise InputError("The file is not a table in a known format; save it as CSV or as an Excel workbook.")
-    return io.TextIOWrapper(io.BytesIO(content), found["encoding"], newline="")
+    file.seek(0)
+    return io.TextIOWrapper(file, found["encoding"], newline="")
 
 
 def text_rows(stream: io.TextIOBase) -> Iterator[list[str]]:
@@ -57,9 +63,17 @@ def _lines(stream: io.TextIOBase, record: list[str]) -> Iterator[str]:
         yield line.lstrip("\ufeff")
 
 
-def _regularity(opening: str, separator: str) -> tuple[float, int]:
-    """How many of the first records share one width. A header makes decimal commas lose to the true separator."""
-    records = csv.reader(io.StringIO(opening, newline=""), delimiter=separator, skipinitialspace=True)
-    widths = Counter(len(record) for record in islice(records, 200) if len(record) > 1)
-    width, count = max(widths.items(), key=lambda item: item[::-1], default=(0, 0))
-    return count + widths.total(), 1 if separator != "," and width else 0
+def names_in(row: list[str]) -> int:
+    """How many columns this row would name as a header. A header holds no measurement."""
+    if any(_MEASUREMENT.fullmatch(cell) for cell in row):
+        return 0
+    return len({cell for cell in row if re.match(r"\W*[^\W\d]", cell[:20])})
+
+
+def _regularity(opening: str, separator: str) -> tuple[int, int]:
+    """The most cells that lie under any one header. Without a header, how many records the separator splits."""
+    reader = csv.reader(io.StringIO(opening, newline=""), delimiter=separator, skipinitialspace=True)
+    records = [record for record in islice(reader, 200) if len(record) > 1]
+    widths = Counter(map(len, records))
+    under = (names_in(row) * sum(widths[len(row) + slack] for slack in (-1, 0, 1)) for row in records[:20])
+    return max(under, default=0), len(records)

@@ -15,6 +15,10 @@ from core.incidents.proposal import Proposal
 from core.incidents.values import words_of
 
 PEOPLE_OFF = "suspect and victim details are switched off"
+EMPTY = "empty"
+TOO_VARIED = "too many different values to compare"
+PASSING_REASONS = (PEOPLE_OFF, EMPTY, TOO_VARIED)
+"""Reasons for ignoring a column that may not hold for the next file."""
 _ROWS_TO_JUDGE = 200
 """Below this, two columns can agree by chance, and only names are trusted."""
 _ANY = re.compile("")
@@ -104,7 +108,7 @@ def _is_prose(column: Column) -> bool:
 def _role_of(column: Column, clean: bool) -> tuple[str, str]:
     """A role, and the reason if it is "ignored"."""
     if not column.values:
-        return "ignored", "empty"
+        return "ignored", EMPTY
     if person := _person_role(column):
         return person
     if _is_prose(column) and not column.says(v.ADDRESS):
@@ -115,7 +119,7 @@ def _role_of(column: Column, clean: bool) -> tuple[str, str]:
         return "codes", ""
     if clean or _is_categorical(column) or (column.says(v.MO) and len(column.counts) < 0.7 * column.counts.sum()):
         return "mo", ""
-    return "ignored", "too many different values to compare"
+    return "ignored", TOO_VARIED
 
 
 def _person_role(column: Column) -> tuple[str, str] | None:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from core.incidents.table import OFFENCE_SEPARATOR, MoField
 
+MADE_ID = r"\d{8}-[0-9a-f]{8}(?:-\d+)?"
 _REUSED_AFTER = pd.Timedelta(days=60)
 
 
@@ -50,7 +51,7 @@ def merge_rows(rows: pd.DataFrame, fields: Iterable[MoField]) -> pd.DataFrame:
             pooled.setdefault(incident_id, set()).update(text.split(separator))
         merged.loc[list(pooled), column] = [separator.join(sorted(items)) for items in pooled.values()]
     merged = merged.reset_index().set_axis(several.index[~several["incident_id"].duplicated()])
-    return pd.concat([rows[~repeated], merged[rows.columns]]).sort_index()
+    return pd.concat([rows[~repeated], merged[rows.columns]])
 
 
 def _split_reused(rows: pd.DataFrame) -> pd.Series:

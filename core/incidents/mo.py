@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from typing import Literal, cast
 
 import pandas as pd
 
@@ -33,7 +34,7 @@ def list_separator(counts: pd.Series, name_words: str) -> str | None:
 
     "Cash, Jewellery" is a list and "Residence, home" is not: a list's items also turn up in other company.
     """
-    values = counts.index[:2000].tolist()
+    values = counts.index[:600].tolist()
     if not values:
         return None
     spaced = [value for value in values if re.fullmatch(r"[A-Za-z]{0,3}\d+(?:[ ,;|]+[A-Za-z]{0,3}\d+)+", value)]
@@ -44,6 +45,8 @@ def list_separator(counts: pd.Series, name_words: str) -> str | None:
     if sum(bool(re.search(r"[;|]", value)) for value in values) > (0 if named_as_list else 0.1 * len(values)):
         return r"[;|]"
     for separator in (",", r" \+ ", "/"):
+        if not any(re.search(separator, value) for value in values):
+            continue
         lists = [[fold(item) for item in re.split(separator, value)] for value in set(map(fold, values))]
         seen = Counter(item for items in lists for item in items)
         several = [items for items in lists if len(items) > 1]
@@ -78,8 +81,7 @@ def read_field(cells: pd.Series, role: str, options: ReadOptions, notes: list[st
     if groups is None:
         groups = _openings(values.dropna().unique().tolist())
     groups = {_category(value): group for value, group in sorted(groups.items())}
-    topic = "suspect" if role == "suspect" else "victim" if role == "victim" else "mo"
-    return MoField(name, "category", topic, groups), values  # type: ignore[arg-type]
+    return MoField(name, "category", cast(Literal["mo", "suspect", "victim"], role), groups), values
 
 
 def _category(text: str) -> str:
@@ -105,12 +107,12 @@ def _read_list(
     written = pd.Series(
         sorted({item for value in counts.index.tolist() for item in separator.split(value)}), dtype="str"
     )
-    words = dict(zip(written, categories(written.str.strip(" []'\"")), strict=True))
-    words = {item: text for item, text in words.items() if isinstance(text, str)}
+    words: dict[str, str] = categories(written.str.strip(" []'\"")).set_axis(written).dropna().to_dict()
     numeric = {text for text in words.values() if text.isdecimal()}
     book = _by_bare_code(code_book)
     lapd = sensitive.are_lapd_codes(set(words.values()))
-    padded = [code for code in (*numeric, *code_book) if code.startswith("0") and _bare(code) in map(_bare, numeric)]
+    used = set(map(_bare, numeric))
+    padded = [code for code in (*numeric, *code_book) if code.startswith("0") and _bare(code) in used]
     width = 4 if lapd else max(map(len, padded), default=0)
     code_of = {item: text.zfill(width) if text in numeric else text.replace(" ", "_") for item, text in words.items()}
     meanings = {code: book.get(_bare(words[item]), words[item]) for item, code in sorted(code_of.items())}

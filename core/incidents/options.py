@@ -1,7 +1,7 @@
 """What an analyst can say about a file that the file does not say itself."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from core.errors import InputError
@@ -35,6 +35,13 @@ ROLES = {
 FIELD_ROLES = ("mo", "codes", "suspect", "victim")
 SHARED_ROLES = (*FIELD_ROLES, "narrative", "ignored")
 """The roles that several columns can hold at once."""
+_RIVALS = {
+    "point": ("latitude", "longitude"),
+    "latitude": ("point",),
+    "longitude": ("point",),
+    "occurred_from": ("year", "month", "day"),
+    "year": ("occurred_from",),
+}
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,12 @@ class ReadOptions:
     people: bool = False
     time_zone: str | None = None
     trust_places: bool = False
+
+    def with_role(self, column: str, role: str) -> "ReadOptions":
+        """The options with one column's role changed. It displaces whatever was chosen for that role before."""
+        rivals = () if role in SHARED_ROLES else (role, *_RIVALS.get(role, ()))
+        kept = [(held, name) for held, name in self.columns if name != column and held not in rivals]
+        return replace(self, columns=(*kept, (role, column)))
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "ReadOptions":

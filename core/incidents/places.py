@@ -2,10 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 from pyproj import CRS, Transformer
+from pyproj.database import query_crs_info
+from pyproj.enums import PJType
 from pyproj.exceptions import ProjError
 from tzfpy import get_tz
 
@@ -77,9 +81,16 @@ def zone_of(places: pd.DataFrame) -> str | None:
     return None if np.isnan(latitude) or _at_sea(latitude, longitude) else get_tz(longitude, latitude)
 
 
+@cache
+def crs_names() -> list[str]:
+    """Every current projected system, as "name (EPSG:code)"."""
+    systems = [query_crs_info(authority, PJType.PROJECTED_CRS) for authority in ("EPSG", "ESRI")]
+    return [f"{crs.name.replace('_', ' ')} ({crs.auth_name}:{crs.code})" for crs in chain(*systems)]
+
+
 def find_crs(name: str) -> CRS:
     """A coordinate system by code or by exact name. PROJ would also accept a near miss, which is a guess."""
-    name = name.strip()
+    name = re.sub(r".*\((\w+:\d+)\)", r"\1", name.strip()[:200])
     problem = InputError(f'"{name}" is not a known coordinate system; give its code, such as EPSG:26910.')
     try:
         crs = CRS.from_user_input(int(name) if name.isdecimal() else name)

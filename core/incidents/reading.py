@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from core.errors import InputError
 from core.incidents.cells import OVERFLOW, read_cells
@@ -70,28 +71,35 @@ def read_incidents(path: Path | str, options: ReadOptions = DEFAULTS, progress: 
     progress(0, "Reading the file")
     cells = read_cells(path)
     progress(0.4, "Recognising the columns")
-    return interpret(cells, propose_roles(cells, options), options, progress)
+    reading = interpret(cells, propose_roles(cells, options), options, progress)
+    del cells
+    pa.default_memory_pool().release_unused()
+    return reading
 
 
 def interpret(cells: pd.DataFrame, proposal: Proposal, options: ReadOptions, progress: Progress = silent) -> Reading:
-    """Turn cells into incidents, given each column's role."""
+    """Turn cells into incidents, given each column's role. Columns leave `cells` once used, to free them."""
     require_place(proposal)
     if not has_date(proposal):
         raise InputError("No column holds readable dates; name the one that should (--column occurred_from=NAME).")
     notes: list[str] = []
+    options = with_date_order(cells, proposal.column_of, options)
+    selected = selected_rows(cells, proposal, options)
+    for name in proposal.holding("ignored"):
+        del cells[name]
     progress(0.5, "Reading places and times")
     places = read_places(cells, proposal.column_of, options, notes)
-    options = with_date_order(cells, proposal.column_of, options)
     times = read_times(cells, proposal.column_of, options, zone_of(places), notes)
     progress(0.7, "Reading the M.O.")
     texts, fields = _read_texts(cells, proposal, options, notes)
     rows = pd.concat([texts, times, places[["latitude", "longitude"]]], axis=1)
+    del texts, times
     progress(0.85, "Merging rows into incidents")
     rows["incident_id"] = complete_ids(rows)
     rows["fallback_place"] = _doubtful_places(cells, rows, proposal, options, notes)
 
     reasons = pd.Series(index=cells.index, dtype="str")
-    reasons[~selected_rows(cells, proposal, options)] = NOT_SELECTED
+    reasons[~selected] = NOT_SELECTED
     if OVERFLOW in cells:
         reasons[cells[OVERFLOW] != ""] = "more cells than the header has columns"
     usable = rows[reasons.isna()] if reasons.notna().any() else rows
@@ -116,8 +124,11 @@ def interpret(cells: pd.DataFrame, proposal: Proposal, options: ReadOptions, pro
         why={name: proposal.why[name] for name in proposal.roles if name in proposal.why},
         notes=notes,
     )
-    incidents = Incidents.build(table if dated.all() else table[dated], fields)
-    return Reading(incidents, report, options, _rejected_rows(cells, reasons, proposal))
+    rejected = _rejected_rows(cells, reasons, proposal)
+    for name in list(cells):
+        del cells[name]
+    del rows, usable
+    return Reading(Incidents.build(table if dated.all() else table[dated], fields), report, options, rejected)
 
 
 def _read_texts(
@@ -135,11 +146,11 @@ def _read_texts(
     texts = {role: read(cells[column_of[role]]) if role in column_of else absent for role, read in readers.items()}
     texts["narrative"] = absent
     for name in proposal.holding("narrative"):
-        part = without_contacts(known(cells[name]))
+        part = without_contacts(known(cells.pop(name)))
         texts["narrative"] = (texts["narrative"] + "\n" + part).fillna(part).fillna(texts["narrative"])
     fields = []
     for name in proposal.holding(*FIELD_ROLES):
-        field, texts[f"mo:{name}"] = read_field(cells[name], proposal.roles[name], options, notes)
+        field, texts[f"mo:{name}"] = read_field(cells.pop(name), proposal.roles[name], options, notes)
         fields.append(field)
     return pd.DataFrame(texts, copy=False), fields
 

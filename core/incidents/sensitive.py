@@ -45,7 +45,10 @@ _CONTACT_NAME = any_word(
 )
 _NAME = any_word("(?:vic|victim|suspect|offender|owner|complainant)?name names nombres? nome nom naam")
 _PERSON = any_word("owner person* resident reporter party subject driver tenant occupant customer detective")
-_PHONE = r"(?:\+\d[\d ().-]{7,16}\d|\(?\b\d{3}\)?[ .-]\d{3}[ .-]\d{4}\b|\b0\d{2,4} ?\d{3,4} ?\d{3,4}\b)"
+_PHONE = (
+    r"(?:\+\d[\d ().-]{7,16}\d|\(?\b\d{3}\)?[ .-]\d{3}[ .-]\d{4}\b|"
+    r"\b0(?:7\d{9}|\d{4} \d{6}|\d\d \d{4} \d{4}|\d{3} \d{3} \d{4})\b)"
+)
 _CONTACT = rf"[\w.+-]+@[\w-]+\.[\w.-]*\w|{_PHONE}|\b\d{{3}}-\d\d-\d{{4}}\b"
 
 
@@ -92,6 +95,8 @@ def is_personal(name: str, values: Collection[str]) -> bool:
         return True
     if _CONTACT_NAME.search(words) and not re.search(r"stolen|taken|present|cut|disabled", words):
         return True
+    if vocabulary.CASE.search(words) or vocabulary.MO.search(words):
+        return False
     return sum(bool(re.fullmatch(_CONTACT, value)) for value in values if len(value) < 100) > len(values) / 2
 
 

@@ -1,21 +1,26 @@
 """Parquet files and point layers, as the same text that a CSV of them would hold."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+import shapely
+from pyproj import Transformer
+from pyproj.exceptions import ProjError
 
 from core.errors import InputError
+from core.geography.vector_files import check_shape, read_features
 from core.incidents import limits
 
 
 def parquet_table(path: Path) -> pa.Table:
     """A Parquet file. Its size is checked as it stays compressed, then as dictionaries, before it is spelled out."""
     metadata = pq.read_metadata(path)
-    _check_shape(metadata.num_rows, metadata.num_columns)
+    check_shape(metadata.num_rows, metadata.num_columns)
     limits.UNPACKED_MB.check(sum(metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups)) / 1e6)
     leaves = [metadata.schema.column(i) for i in range(metadata.num_columns)]
     chunks = (metadata.row_group(i).column(j) for i in range(metadata.num_row_groups) for j in range(len(leaves)))
@@ -24,8 +29,6 @@ def parquet_table(path: Path) -> pa.Table:
     limits.UNPACKED_MB.check(sum(_spelled_out_bytes(chunk) for column in table for chunk in column.chunks) / 1e6)
     geo = json.loads((table.schema.metadata or {}).get(b"geo", "{}"))
     if (name := geo.get("primary_column")) in table.column_names:
-        import shapely
-
         shapes = shapely.from_wkb(table[name].cast(pa.binary()).to_numpy(), on_invalid="ignore")
         crs = geo["columns"][name].get("crs", "EPSG:4326")
         return _with_points(table.drop_columns(name), shapes, crs and json.dumps(crs).strip('"'))
@@ -34,13 +37,8 @@ def parquet_table(path: Path) -> pa.Table:
 
 def layer_table(path: Path) -> pa.Table:
     """A GeoJSON file, GeoPackage or zipped shapefile of points."""
-    raise NotImplementedError
-
-
-def _check_shape(rows: int, columns: int) -> None:
-    limits.ROWS.check(rows)
-    limits.COLUMNS.check(columns)
-    limits.CELLS.check(rows * columns)
+    layer = read_features(path)[0]
+    return _with_points(layer.attributes, layer.shapes, layer.crs)
 
 
 def _spelled_out_bytes(values: pa.Array) -> int:
@@ -53,9 +51,6 @@ def _spelled_out_bytes(values: pa.Array) -> int:
 
 def _with_points(attributes: pa.Table, shapes: np.ndarray, crs: str | None) -> pa.Table:
     """The geometry becomes the coordinates, ahead of any attributes of the same name."""
-    import shapely
-    from pyproj import Transformer
-
     if (shapely.get_dimensions(shapes) > 0).any():
         raise InputError("This layer holds lines or areas, not incident points; add it under Map layers instead.")
     coordinates, owners = shapely.get_coordinates(shapes, return_index=True)
@@ -64,8 +59,10 @@ def _with_points(attributes: pa.Table, shapes: np.ndarray, crs: str | None) -> p
     points = np.full((len(shapes), 2), np.nan)
     points[owners[::-1]] = coordinates[::-1]
     east, north = points.T
-    if crs:
-        east, north = Transformer.from_crs(crs, 4326, always_xy=True).transform(east, north)
+    # Points whose system is unknown or misstated stay as they are, and the analyst is asked for it.
+    with suppress(ProjError):
+        degrees = Transformer.from_crs(crs, 4326, always_xy=True).transform(east, north)
+        east, north = degrees if np.isfinite(degrees).any() else (east, north)
     columns = [pa.array(axis, from_pandas=True) for axis in (north, east)]
     return _as_text(pa.table([*columns, *attributes.columns], ["latitude", "longitude", *attributes.column_names]))
 
@@ -77,9 +74,8 @@ def _as_text(table: pa.Table) -> pa.Table:
 def _text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     text, kind = pa.large_string(), column.type
     values = kind.value_type if pa.types.is_dictionary(kind) else kind
-    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
-        if not pa.types.is_nested(kind.value_type):
-            return pc.binary_join(column.cast(pa.large_list(text)), pa.scalar("; ", text))
+    if isinstance(kind, pa.ListType | pa.LargeListType) and not pa.types.is_nested(kind.value_type):
+        return pc.binary_join(column.cast(pa.large_list(text)), pa.scalar("; ", text))
     if pa.types.is_nested(values) or "binary" in str(values):
         return pa.chunked_array([pa.nulls(len(column), text)])
     if pa.types.is_timestamp(kind):

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
+from core.incidents.merging import MADE_ID
 from core.incidents.places import at_points, fallback_points, far_outliers
 from core.incidents.table import TEXT_COLUMNS, Incidents, MoField
 from core.incidents.values import by_value, words_of
@@ -26,6 +27,7 @@ def add_export(held: Incidents, export: Incidents, trust_places: bool = False) -
     """Add new incidents and replace amended ones. Incidents and columns that the export lacks stay as they were."""
     export = _in_the_same_terms(export, held)
     old, new = held.table.set_index("incident_id"), export.table.set_index("incident_id")
+    new = new.rename(index=_corrected_ids(old, new))
     new = new.drop(columns=[name for name in TEXT_COLUMNS if new[name].isna().all()])
     shared = new.index.intersection(old.index)
     _refuse_other_incidents(old, new, shared)
@@ -42,8 +44,8 @@ def add_export(held: Incidents, export: Incidents, trust_places: bool = False) -
     fields = {field.name: field for field in held.fields}
     for field in export.fields:
         earlier = fields.get(field.name, field)
-        books = {"groups": {**earlier.groups, **field.groups}, "code_book": {**earlier.code_book, **field.code_book}}
-        fields[field.name] = replace(field, **{name: dict(sorted(book.items())) for name, book in books.items()})
+        groups, code_book = {**earlier.groups, **field.groups}, {**earlier.code_book, **field.code_book}
+        fields[field.name] = replace(field, groups=groups, code_book=code_book)
     return Update(Incidents.build(table, fields.values()), new.index.difference(shared), int(amended.sum()))
 
 
@@ -63,6 +65,29 @@ def _in_the_same_terms(export: Incidents, held: Incidents) -> Incidents:
         table.loc[dummy, "hour_known"] = False
         table.loc[dummy, "occurred_to"] += pd.Timedelta(seconds=86_399)
     return replace(export, table=table, fields=tuple(fields))
+
+
+def _corrected_ids(old: pd.DataFrame, new: pd.DataFrame) -> dict[str, str]:
+    """For files with no ids: the held id of each incident whose time, place or offence has been corrected.
+
+    That shows as one made-up id gone and another come, alike in the other two. Only an export that repeats the
+    incidents of its period can show that one has gone.
+    """
+    come = new[~new.index.isin(old.index) & new.index.str.fullmatch(MADE_ID)]
+    covered = old[old["occurred_from"].between(*new["occurred_from"].agg(["min", "max"]))]
+    gone = covered[~covered.index.isin(new.index) & covered.index.str.fullmatch(MADE_ID)]
+    if come.empty or len(gone) > len(covered) / 5:
+        return {}
+    corrected: dict[str, str] = {}
+    when, where, what = ["occurred_from"], ["latitude", "longitude"], ["offence"]
+    for alike in (when + where, when + what, where + what):
+        sides = come.drop(list(corrected)), gone.drop(list(corrected.values()))
+        left, right = (side.reset_index().drop_duplicates(alike, keep=False) for side in sides)
+        pairs = left.merge(right, on=alike, suffixes=("", "_held"))
+        if "occurred_from_held" in pairs:
+            pairs = pairs[(pairs["occurred_from"] - pairs["occurred_from_held"]).abs() <= pd.Timedelta(days=7)]
+        corrected |= dict(zip(pairs["incident_id"], pairs["incident_id_held"], strict=True))
+    return corrected
 
 
 def _padded(values: pd.Series, field: MoField, held: Incidents) -> pd.Series:

@@ -57,6 +57,12 @@ def extract(cells: pd.Series, pattern: str) -> pd.DataFrame:
     return pd.DataFrame(groups, index=cells.index)
 
 
+def rewrite(cells: pd.Series, pattern: str, replacement: str) -> pd.Series:
+    """Replace a pattern, with \\1 for its first group. Pandas would do this one cell at a time in Python."""
+    rewritten = pc.replace_substring_regex(pa.array(cells), pattern, replacement)
+    return pd.Series(pd.array(rewritten, dtype="str"), index=cells.index)
+
+
 def plain_numbers(cells: pd.Series) -> pd.Series:
     """Numbers written with a decimal point and nothing else; NaN for any other cell."""
     numbers = pc.cast(pa.array(cells.where(cells.str.fullmatch(_NUMBER))), pa.float64())
@@ -69,7 +75,7 @@ def numbers(cells: pd.Series) -> pd.Series:
         cells = cells.str.normalize("NFKC").str.replace("[−–]", "-", regex=True)
     if not cells.str.contains(r"[,'’ (]|\..*\.|\d-$").any():
         return plain_numbers(cells)
-    cells = cells.str.replace(r"^(?:\(([\d.,]+)\)|([\d.,]+)-)$", r"-\1\2", regex=True)
+    cells = rewrite(cells, r"^(?:\(([\d.,]+)\)|([\d.,]+)-)$", r"-\1\2")
     cells = cells.str.replace(r"['’ ]", "", regex=True)
     grouped_by_commas = cells.str.fullmatch(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
     # "36,163" alone is a latitude: a projected coordinate has more digits, or company that settles the matter.
@@ -85,7 +91,7 @@ def numbers(cells: pd.Series) -> pd.Series:
 
 def identifiers(cells: pd.Series) -> pd.Series:
     """Ids as text. Placeholders, and numbers that a spreadsheet has rounded to "2.02E+11", identify nothing."""
-    cells = known(cells).str.replace(r"^(\d+)\.0+$", r"\1", regex=True)
+    cells = rewrite(known(cells), r"^(\d+)\.0+$", r"\1")
     return cells.mask(cells.str.fullmatch(r"(?i)\d(?:[.,]\d{1,6})?E\+\d+|none|pending"))
 
 

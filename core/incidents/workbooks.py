@@ -20,7 +20,8 @@ def workbook_rows(path: Path) -> Iterator[list[str]]:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        sheet = max(map(book.get_sheet_by_name, names), key=lambda sheet: sheet.height * sheet.width, default=None)
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+        sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width, default=None)
     except CalamineError as error:
         raise InputError("The workbook is damaged or has a password; save it again without one.") from error
     if sheet is not None and sheet.height:

@@ -23,7 +23,7 @@ def read(tmp_path):
         if isinstance(content, str):
             path.write_text(content, encoding="utf-8")
         else:
-            count = len(next(iter(content.values())))
+            count = len(next(filter(None, content.values())))
             plain = {
                 "incident_id": [f"A{row:04}" for row in range(count)],
                 "date": ["2024-03-05 10:00"] * count,

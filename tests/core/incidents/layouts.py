@@ -190,7 +190,7 @@ def _cell(maker, facts, rng):
         "sex": rng.choice("MF"),
         "age": rng.randrange(10, 90),
         "race": rng.choice(["White", "Black", "Hispanic", "Asian"]),
-        "name": f"{rng.choice(['ALPHA', 'BRAVO', 'DELTA'])}{chr(65 + rng.randrange(26))}, {chr(65 + rng.randrange(26))}",
+        "name": f"{rng.choice(['ALPHA', 'BRAVO', 'DELTA'])}{rng.choice('ABCDEFGH')}, {rng.choice('ABCDEFGH')}",
         "phone": f"555-01{rng.randrange(10)}-{rng.randrange(1000, 9999)}",
         "items": ", ".join(rng.sample(["Cash", "Laptop", "Gold chain", "Tools"], rng.randint(1, 3))),
         "story": " ".join(rng.choices(["rear", "door", "was", "forced", "and", "cash", "taken", "from", "desk"], k=12)),

@@ -1,0 +1,116 @@
+"""How fast exports are read and stored, how quickly oversized files are refused, and what real exports give."""
+
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.figures import Figure, median_seconds, run_command
+from core.casework import datasets
+from core.casework.workspace import open_workspace
+from core.errors import InputError
+from core.incidents import limits
+from core.incidents.cells import read_cells
+from core.incidents.options import ReadOptions
+from core.incidents.reading import read_incidents
+
+_DATA = "simulated export, 24 columns"
+_REAL_EXPORTS = {
+    "lapd_west_la.csv": 12_923,
+    "nypd_complaints.csv": 5_999,
+    "nashville_burglary_2023.csv": 898,
+    "vancouver_thefts_utm.csv": 21_918,
+    "medellin_homicides_es.csv": 9_279,
+}
+
+
+def measure(shared: Path | None) -> Iterator[Figure]:
+    """Reading at 100,000 and a million rows, adding a day, and refusing a file."""
+    with tempfile.TemporaryDirectory() as directory:
+        folder = Path(directory)
+        yield from _hundred_thousand(folder)
+        seconds, gigabytes = run_command("check", write_city_export(folder / "million.csv", 1_000_000))
+        measured = f"{seconds:.0f} s, {gigabytes:.1f} GB"
+        yield Figure("`check`, a million rows", _DATA, measured, target="2 GB", met=gigabytes < 2)
+        (folder / "long.csv").write_text("date,lat,lon\n" + "2024-03-05,42.3,-71.1\n" * (limits.ROWS.most + 100_000))
+        started = time.perf_counter()
+        with suppress(InputError):
+            read_cells(folder / "long.csv")
+        yield Figure("Refusing a file past the row limit", "simulated", f"{time.perf_counter() - started:.1f} s")
+    if shared:
+        exports, options = shared / "data" / "exports", ReadOptions(crs="EPSG:26910")
+        right = sum(read_incidents(exports / name, options).report.kept == kept for name, kept in _REAL_EXPORTS.items())
+        count = len(_REAL_EXPORTS)
+        yield Figure("Exports that keep the expected incidents", "real", f"{right} of {count}", met=right == count)
+
+
+def _hundred_thousand(folder: Path) -> Iterator[Figure]:
+    path, workspace = write_city_export(folder / "city.csv", 100_000), open_workspace(folder / "workspace")
+    seconds = median_seconds(lambda: datasets.create_dataset(workspace, "City", read_incidents(path).incidents), 3)
+    yield Figure("Import and store 100,000 rows", _DATA, f"{seconds:.1f} s", target="5 s", met=seconds <= 5)
+    seconds, _ = run_command("check", path)
+    yield Figure("`check`, 100,000 rows, whole process", _DATA, f"{seconds:.1f} s", target="5 s", met=seconds <= 5)
+    dataset_id = datasets.list_datasets(workspace)[0].dataset_id
+    morning = write_city_export(folder / "morning.csv", 500, first_number=99_900)
+    seconds = median_seconds(lambda: datasets.add_version(workspace, dataset_id, read_incidents(morning).incidents), 3)
+    yield Figure("Add 500 rows to 100,000", _DATA, f"{seconds:.1f} s")
+
+
+def write_city_export(path: Path, rows: int, first_number: int = 0) -> Path:
+    """An export as wide and untidy as a large city's, with 12-hour clocks, code lists and a row per victim."""
+    with path.open("w", newline="") as file:
+        for start in range(first_number, first_number + rows, 100_000):
+            _rows(start, min(100_000, first_number + rows - start)).to_csv(file, header=not file.tell(), index=False)
+    return path
+
+
+def _rows(first_number: int, count: int) -> pd.DataFrame:
+    rng = np.random.default_rng(first_number)
+    row = first_number + np.arange(count)
+    case = row - (row % 20 == 1)
+
+    def scattered(salt: int) -> np.ndarray:
+        """Uniform numbers that are the same for the same case in any export."""
+        return pd.util.hash_array(case * 7 + salt) / 2.0**64
+
+    def drawn(*values: str) -> pd.Series:
+        return pd.Series(rng.choice(values, count))
+
+    start = pd.Series(pd.Timestamp("2015-01-01") + pd.to_timedelta(case * 5 + scattered(0) * 600 // 1, unit="min"))
+    latitude, longitude = (41.65 + 0.35 * scattered(1)).round(6), (-87.9 + 0.35 * scattered(2)).round(6)
+    means, offence = rng.integers(0, 6, count), (scattered(3) * 4).astype(int)
+    codes = [f"{code:04}" for code in range(301, 400)]
+    return pd.DataFrame(
+        {
+            "Row ID": row,
+            "Case Number": "HZ" + pd.Series(case).astype("str"),
+            "Start Date": start.dt.strftime("%m/%d/%Y %I:%M:%S %p"),
+            "End Date": (start + pd.Timedelta(hours=3)).dt.strftime("%m/%d/%Y %I:%M:%S %p"),
+            "Date Reported": (start + pd.Timedelta(days=1)).dt.strftime("%Y-%m-%d"),
+            "Offense Code": 220 + offence,
+            "Offense": np.array(["BURGLARY", "ROBBERY", "THEFT FROM VEHICLE", "CRIMINAL DAMAGE"])[offence],
+            "Block": pd.Series(rng.integers(1, 999, count)).astype("str") + "XX " + drawn("OAK ST", "MILL AVE"),
+            "District": (latitude * 20).astype(int),
+            "Beat": (latitude * 90).astype(int),
+            "Premise": drawn("RESIDENCE, HOME", "APARTMENT", "SHOP", "STREET", "UNKNOWN"),
+            "Entry Code": means,
+            "Entry Desc": np.array(["PRIED", "SMASHED", "KICKED", "UNLOCKED", "PICKED", "CUT"])[means],
+            "MO Codes": drawn(*codes) + " " + drawn(*codes) + " " + drawn(*codes),
+            "Victim Age": rng.integers(0, 90, count),
+            "Victim Sex": drawn("M", "F", "X"),
+            "Victim Race": drawn("WHITE", "BLACK", "HISPANIC", "ASIAN"),
+            "Arrest": drawn("true", "false"),
+            "Status": drawn("Open", "Closed"),
+            "Narrative": drawn("Rear door", "Side window")
+            + drawn(" forced; ", " left open; ")
+            + drawn("cash", "tools"),
+            "X Coordinate": ((longitude + 90) * 400_000).astype(int),
+            "Y Coordinate": (latitude * 45_000).astype(int),
+            "Latitude": latitude,
+            "Longitude": longitude,
+        }
+    )

@@ -1,0 +1,264 @@
+"""An uploaded file under review: its proposed roles, the analyst's corrections, and the import."""
+
+import re
+from dataclasses import asdict, replace
+from datetime import date
+from pathlib import PurePath
+from typing import Any
+from zoneinfo import available_timezones
+
+import dash_mantine_components as dmc
+from dash import ClientsideFunction, Input, Output, State, clientside_callback, ctx, dcc, html, no_update, set_props
+from dash.development.base_component import Component
+
+from components.data.account import account_of_rows, column_roles, offence_options
+from components.data.preview_map import preview_map
+from components.data.upload import upload_box
+from components.panels import failed_state, note, panel
+from components.routing import link, navigate
+from components.server.access import Role, audit, callback, current_user
+from components.server.jobs import Job
+from core.casework import datasets
+from core.casework.importing import import_upload, preview_upload
+from core.casework.uploads import discard_upload, staged_upload
+from core.casework.workspace import current_workspace
+from core.incidents.lookups import read_code_book, read_groups
+from core.incidents.options import ReadOptions
+from core.incidents.places import crs_names
+from core.words import counted, period
+
+PREVIEW = Job("data-preview", preview_upload, role=Role.ANALYST, writes=True)
+IMPORT = Job("data-import", import_upload, role=Role.ANALYST, writes=True)
+
+NEW = "new"
+_DATE_ORDERS = {"day": True, "month": False}
+_EVERY_WORD = {"searchable": True, "clearable": True, "limit": 40, "filter": {"function": "everyWord"}}
+
+
+def review() -> Component:
+    """The controls, which stay in place while each preview fills them."""
+    crs = dmc.Select(
+        id="data-crs",
+        label="Coordinate system of this file",
+        description="Type its name or code. Your GIS office, or the portal's notes on the file, will have it.",
+        nothingFoundMessage="No coordinate system has those words",
+        data=[],
+        **_EVERY_WORD,
+    )
+    orders = [dmc.Radio("3 April (day first)", value="day"), dmc.Radio("March 4 (month first)", value="month")]
+    order = dmc.RadioGroup(dmc.Group(orders, mt=4), id="data-order", label="In this file, 03/04 means")
+    offences = dmc.MultiSelect(
+        id="data-offences", label="Offences to analyse", placeholder="All, or choose some", data=[], **_EVERY_WORD
+    )
+    destination = dmc.Select(id="data-destination", label="Import into", data=[], allowDeselect=False)
+    buttons = [dmc.Button("Discard", id="data-discard", variant="default"), dmc.Button("Import", id="data-import")]
+    outcome = panel(
+        "What this file gives",
+        html.Div(id="data-account", className="stack"),
+        html.Div(crs, id="data-crs-question", hidden=True),
+        html.Div(order, id="data-order-question", hidden=True),
+        offences,
+        html.Div([destination, dmc.TextInput(id="data-name", label="Name"), *buttons], className="fields"),
+        html.Div(id="data-map"),
+        _more_options(),
+    )
+    columns = panel("Columns", html.Div(id="data-columns", className="stack"), term="correct any role that is wrong")
+    stores = dcc.Store("data-draft"), dcc.Store("data-correction")
+    return html.Div([columns, outcome, *stores], className="columns data-review")
+
+
+def _more_options() -> Component:
+    books = [upload_box("data-code-book", "Add a code book"), upload_box("data-groups", "Add groups of values")]
+    controls = [
+        html.Div([*books, html.Span(id="data-books", className="soft")], className="row"),
+        dmc.Switch(id="data-people", label="Compare suspects and victims by number, sex, age band and vehicle"),
+        dmc.Switch(id="data-trust", label="Use far outliers and likely fallback points as they are"),
+        dmc.Select(id="data-zone", label="Time zone for UTC times", placeholder="From the places", **_EVERY_WORD),
+    ]
+    return html.Details([html.Summary("Code book and other options"), html.Div(controls, className="stack")])
+
+
+@callback(
+    Input("data-upload", "data"), State("data-draft", "data"), role=Role.ANALYST, writes=True, prevent_initial_call=True
+)
+def begin(upload: dict[str, str], draft: dict[str, Any] | None) -> None:
+    """Preview a new upload in place of any other."""
+    if draft:
+        discard_upload(current_workspace(), draft["upload_id"])
+    _set("data-draft", data=None)
+    _set("data-review", hidden=True)
+    _set("data-held", hidden=False)
+    PREVIEW.start(upload_id=upload["id"])
+
+
+@callback(
+    Output("data-columns", "children"),
+    Output("data-account", "children"),
+    Output("data-map", "children"),
+    Output("data-offences", "data"),
+    Output("data-draft", "data"),
+    Input(PREVIEW.result_id, "data"),
+    State("data-crs-question", "hidden"),
+    role=Role.ANALYST,
+    prevent_initial_call=True,
+)
+def show(preview: dict[str, Any], crs_hidden: bool) -> tuple[Any, ...]:
+    """Fill the review from a preview."""
+    options, question = ReadOptions.from_json(preview["options"]), preview.get("question")
+    if preview["first"]:
+        _start_controls(preview, options)
+    if question == "crs" or options.crs:
+        _set("data-crs-question", hidden=False)
+        if crs_hidden or preview["first"]:
+            _set("data-crs", data=crs_names())
+    if question == "day_first":
+        _set("data-order-question", hidden=False)
+    books = [counted(len(options.code_book), "code")] * bool(options.code_book)
+    books += [f"groups for {counted(len(options.groups), 'field')}"] * bool(options.groups)
+    _set("data-books", children=", ".join(books))
+    remembered = [note("These roles are remembered from the last file with this header.")] * preview["remembered"]
+    draft = {"upload_id": preview["upload_id"], "options": preview["options"], "ready": "problem" not in preview}
+    return (
+        [*remembered, column_roles(preview["columns"], editable=True)],
+        _account(preview),
+        preview_map(preview["points"], preview["zone"]) if draft["ready"] else None,
+        offence_options(preview.get("offences", ())),
+        draft,
+    )
+
+
+def _account(preview: dict[str, Any]) -> list[Component]:
+    if "problem" in preview:
+        # The same sentence serves the command line, where it ends with the flags to use.
+        words = re.sub(r" \(--[^)]*\)|, as in --crs [\w:]+", "", preview["problem"])
+        return [html.P(preview["file_name"]), note(words, "warning") if preview["question"] else failed_state(words)]
+    dates = period(*map(date.fromisoformat, preview["period"]))
+    return [html.P(f"{preview['file_name']}, {dates}"), account_of_rows(preview["report"])]
+
+
+def _start_controls(preview: dict[str, Any], options: ReadOptions) -> None:
+    held = {each.dataset_id: each for each in datasets.list_datasets(current_workspace())}
+    destinations = [{"value": key, "label": each.name} for key, each in held.items() if not each.fictional]
+    usual = held.get(preview["dataset_id"])
+    order = next((name for name, day_first in _DATE_ORDERS.items() if day_first is options.day_first), None)
+    _set("data-review", hidden=False)
+    _set("data-held", hidden=True)
+    _set("data-destination", data=[{"value": NEW, "label": "A new dataset"}, *destinations])
+    _set("data-destination", value=usual.dataset_id if usual else NEW)
+    _set("data-name", value=PurePath(preview["file_name"]).stem.replace("_", " ")[:120])
+    _set("data-offences", value=list(usual.offences) if usual else [])
+    _set("data-crs-question", hidden=True)
+    _set("data-crs", value=options.crs)
+    _set("data-order-question", hidden=order is None)
+    _set("data-order", value=order)
+    _set("data-people", checked=options.people)
+    _set("data-trust", checked=options.trust_places)
+    _set("data-zone", data=sorted(available_timezones()), value=options.time_zone)
+
+
+def _set(component_id: str, **props: Any) -> None:
+    set_props(component_id, props)
+
+
+@callback(
+    Input("data-correction", "data"),
+    Input("data-code-book", "data"),
+    Input("data-groups", "data"),
+    Input("data-crs", "value"),
+    Input("data-order", "value"),
+    Input("data-people", "checked"),
+    Input("data-trust", "checked"),
+    Input("data-zone", "value"),
+    State("data-draft", "data"),
+    role=Role.ANALYST,
+    writes=True,
+    prevent_initial_call=True,
+)
+def correct(correction: Any, code_book: Any, groups: Any, crs: Any, order: Any, *rest: Any) -> None:
+    """Preview again whenever a role or an option changes."""
+    people, trust, zone, draft = rest
+    if not draft:
+        return
+    before = ReadOptions.from_json(draft["options"])
+    options = replace(before, crs=crs, day_first=_DATE_ORDERS.get(order), time_zone=zone)
+    options = replace(options, people=bool(people), trust_places=bool(trust))
+    if ctx.triggered_id == "data-correction":
+        options = options.with_role(correction["column"], correction["role"])
+    elif ctx.triggered_id == "data-code-book":
+        options = replace(options, code_book=_read_once(code_book, read_code_book))
+    elif ctx.triggered_id == "data-groups":
+        options = replace(options, groups=_read_once(groups, read_groups))
+    if options != before:
+        _set("data-draft", data=draft | {"options": asdict(options), "ready": False})
+        PREVIEW.start(upload_id=draft["upload_id"], options=asdict(options))
+
+
+def _read_once(upload: dict[str, str], read: Any) -> Any:
+    try:
+        with staged_upload(current_workspace(), upload["id"]) as path:
+            return read(path)
+    finally:
+        discard_upload(current_workspace(), upload["id"])
+
+
+@callback(
+    Output("data-name", "disabled"),
+    Output("data-offences", "value"),
+    Input("data-destination", "value"),
+    role=Role.ANALYST,
+    prevent_initial_call=True,
+)
+def follow_destination(destination: str) -> tuple[bool, Any]:
+    """A dataset that exists has a name, and offences already chosen."""
+    if destination == NEW:
+        return False, no_update
+    return True, list(datasets.latest_version(current_workspace(), destination).offences)
+
+
+@callback(
+    Input("data-import", "n_clicks"),
+    State("data-draft", "data"),
+    State("data-offences", "value"),
+    State("data-destination", "value"),
+    State("data-name", "value"),
+    role=Role.ANALYST,
+    writes=True,
+    prevent_initial_call=True,
+)
+def start_import(_: int, draft: dict[str, Any], offences: list[str] | None, destination: str, name: str) -> None:
+    """Import the file as previewed."""
+    dataset_id = None if destination == NEW else destination
+    audit("import", dataset=dataset_id, upload=draft["upload_id"])
+    what = {"upload_id": draft["upload_id"], "options": draft["options"], "offences": offences or []}
+    IMPORT.start(**what, dataset_id=dataset_id, name=name or "", user=current_user().name)
+
+
+@callback(Input(IMPORT.result_id, "data"), role=Role.ANALYST, prevent_initial_call=True)
+def show_dataset(result: dict[str, str]) -> None:
+    """Open the dataset that the file went into."""
+    navigate(link("/data", dataset=result["dataset_id"]))
+
+
+@callback(
+    Input("data-discard", "n_clicks"),
+    State("data-draft", "data"),
+    role=Role.ANALYST,
+    writes=True,
+    prevent_initial_call=True,
+)
+def discard(_: int, draft: dict[str, Any]) -> None:
+    """Take the raw file off the server."""
+    discard_upload(current_workspace(), draft["upload_id"])
+    navigate()
+
+
+clientside_callback(
+    "(draft, importing) => [!draft?.ready, !!importing]",
+    Output("data-import", "disabled"),
+    Output("data-import", "loading"),
+    Input("data-draft", "data"),
+    Input(IMPORT.running_id, "data"),
+)
+clientside_callback(
+    ClientsideFunction("data", "keepFocus"), Input("data-columns", "children"), prevent_initial_call=True
+)

@@ -1,0 +1,86 @@
+import csv
+
+from core.casework import datasets
+from core.casework.selections import selected_ids
+from core.incidents.reading import read_incidents
+from tests.core.incidents import layouts
+from tests.core.incidents.files import write_rows
+
+
+def choose(browser, css, typed, option):
+    browser.click(css)
+    browser.type(css, typed)
+    browser.press(option)
+
+
+def test_upload_correct_import_and_add_tomorrows_export(browser, workspace, tmp_path):
+    rows, _ = layouts.export("chicago")
+    rows[1][-3:] = 0, 0, ""
+    browser.open("/data")
+    browser.find("#data-upload-file").send_keys(str(write_rows(tmp_path / "crimes.csv", rows[:-20])))
+    browser.wait_for_text("1 row rejected: coordinates are 0,0")
+    browser.find(".preview-dot")
+    browser.click("select[data-column='Domestic'] option[value='ignored']")
+    browser.find("tr.ignored select[data-column='Domestic']")
+    browser.press("Import")
+    browser.wait_for_text("280 incidents added and 0 amended")
+    browser.press("Download rejected rows")
+    download = browser.download_path / "rejected-rows.csv"
+    browser.until(download.exists)
+    assert [row["Case Number"] for row in csv.DictReader(download.read_text("utf-8-sig").splitlines())] == ["HZ2300000"]
+
+    rows[5][7] = "Boat"
+    browser.find("#data-upload-file").send_keys(str(write_rows(tmp_path / "tuesday.csv", rows)))
+    browser.wait_for_text("remembered")
+    browser.settle()
+    browser.press("Import")
+    browser.wait_for_text("20 incidents added and 1 amended")
+    (latest,) = datasets.list_datasets(workspace)
+    assert "Domestic" not in [field.name for field in datasets.load(workspace, latest.id).fields]
+
+    browser.press("Known series, rename or delete")
+    browser.press("Delete dataset")
+    browser.press("Delete for good")
+    browser.wait_for_text("No dataset is open")
+
+
+def test_the_page_asks_what_the_file_cannot_say(browser, tmp_path):
+    browser.open("/data")
+    browser.find("#data-upload-file").send_keys(str(write_rows(tmp_path / "empty.csv", [])))
+    browser.wait_for_text("The file is empty")
+    rows = [["date", "X", "Y", "<img src=x onerror=alert(1)>"], ["03/04/2024", 490320, 5458606, "<b>bold</b>"]]
+    browser.find("#data-upload-file").send_keys(str(write_rows(tmp_path / "utm.csv", rows)))
+    browser.wait_for_text("could be day-first or month-first")
+    assert "<b>bold</b>" in browser.text("#data-columns")
+    browser.press("3 April (day first)")
+    browser.wait_for_text("name their coordinate system")
+    choose(browser, "#data-crs", "26910 utm", "NAD83 / UTM zone 10N (EPSG:26910)")
+    browser.wait_for_text("49.28°N, 123.13°W, in the America/Vancouver time zone")
+    browser.wait_for_text("3 Apr 2024")
+
+
+def test_explore_and_send_a_selection_on(browser, workspace, tmp_path):
+    incidents = read_incidents(write_rows(tmp_path / "crimes.csv", layouts.export("chicago")[0])).incidents
+    datasets.create_dataset(workspace, "Crimes", incidents)
+    robberies = [f"HZ23{facts['number']:05}" for facts in layouts.incidents() if facts["offence"] == "Robbery"]
+    browser.open("/incidents")
+    choose(browser, "#incidents-offences", "rob", f"Robbery ({len(robberies)})")
+    browser.wait_for_text(f"{len(robberies)} of 300 incidents")
+    browser.type("#incidents-text", robberies[0])
+    browser.wait_for_text("1 of 300 incidents")
+    browser.until(lambda: browser.text("#incidents-table").count("HZ23") == 1)
+    assert robberies[0] not in browser.driver.current_url
+    browser.driver.refresh()
+    browser.wait_for_text("1 of 300 incidents")
+    browser.click("#incidents-table .ag-row [col-id='offence']")
+    browser.wait_for_text(robberies[0], ".incident-card")
+    browser.type("#incidents-text", "")
+    browser.wait_for_text(f"{len(robberies)} of 300 incidents")
+    browser.press("Download CSV")
+    download = browser.download_path / "incidents.csv"
+    browser.until(download.exists)
+    assert len(download.read_text().splitlines()) == len(robberies) + 1
+    browser.press("Profile these")
+    browser.until(lambda: "/map?" in browser.driver.current_url)
+    selection = browser.driver.current_url.partition("selection=")[2][:24]
+    assert sorted(selected_ids(workspace, selection)) == robberies

@@ -1,0 +1,100 @@
+import pytest
+
+from core.incidents.lookups import read_code_book, read_groups
+from tests.core.incidents.files import column, write_rows
+
+
+def scored(reading):
+    return [field.name for field in reading.incidents.fields]
+
+
+def test_case_and_spacing_fold_and_unknowns_never_match(read):
+    values = ["Rear  Door", " REAR DOOR.", "unknown", "N/A", "", "(null)", "Other/Unknown", "None"]
+    assert column(read({"entry": values}), "mo:entry") == ["Rear door"] * 2 + [None] * 5 + ["None"]
+
+
+def test_doors_and_windows_are_grouped_unless_groups_are_given(read, tmp_path):
+    values = {"entry": ["Front door", "Rear door", "Roof", "Window"]}
+    assert read(values).incidents.fields[0].groups == {"Front door": "Door", "Rear door": "Door"}
+    groups = read_groups(write_rows(tmp_path / "g.csv", [["Field", "Value", "Group"], ["Entry", "ROOF", "High"]]))
+    assert read(values, groups=groups).incidents.fields[0].groups == {"Roof": "High"}
+
+
+def test_lists_of_words_are_split_and_names_with_commas_are_not(read):
+    reading = read(
+        {
+            "stolen": ["Cash, Gold chain", "gold chain", "Laptop,cash", "Laptop, Gold chain"],
+            "premises": ["Residence, home", "Garage, private", "Shop", "Shop"],
+        }
+    )
+    stolen, premises = reading.incidents.fields
+    assert [stolen.words(value) for value in column(reading, "mo:stolen")[:3]] == [
+        "Cash; Gold chain",
+        "Gold chain",
+        "Cash; Laptop",
+    ]
+    assert premises.kind == "category"
+
+
+def test_a_code_book_gives_words_restores_zeros_and_exposes_protected_codes(read, tmp_path):
+    rows = [
+        ["code", "meaning"],
+        ["071", "Pried"],
+        ["072", "Suspect is homeless"],
+        ["073", "Fingerprints"],
+        ["180", "Dog"],
+    ]
+    book = read_code_book(write_rows(tmp_path / "book.csv", rows, delimiter=";"))
+    reading = read({"mo": ["71", "180 071 072", "073 072"]}, code_book=book)
+    assert column(reading, "mo:mo") == ["071", "071 180", None]
+    assert reading.incidents.fields[0].code_book == {"071": "Pried", "180": "Dog"}
+
+
+def test_lapd_codes_are_screened_without_their_book(read):
+    assert column(read({"tags": ["344", "0344 2004 1402", "1208 1607"]}), "mo:tags") == ["0344", "0344", "1607"]
+
+
+def test_protected_words_leave_lists_and_categories(read):
+    reading = read({"method": ["Pried; Hispanic male", "Pried"], "premises": ["Homeless shelter", "Shop"]})
+    assert column(reading, "mo:method") == ["Pried", "Pried"]
+    assert column(reading, "mo:premises") == [None, "Shop"]
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("SUSP_RACE", ["1", "2", "3"]),
+        ("Vict Descent", ["W", "O", "X"]),
+        ("religion", ["a", "b", "c"]),
+        ("ImmigrationStatus", ["a", "b", "c"]),
+        ("housing status", ["a", "b", "c"]),
+        ("victim gender identity", ["a", "b", "c"]),
+        ("group", ["White", "Hispanic", "Asian"]),
+        ("demo", ["W", "B", "H"]),
+        ("victim_name", ["a", "b", "c"]),
+        ("Surname", ["a", "b", "c"]),
+        ("extra", ["a@example.org", "b@example.org", "c@example.org"]),
+    ],
+)
+def test_protected_and_personal_columns_are_not_imported_even_with_people_on(read, name, values):
+    reading = read({name: values, "latitude": [42.3, 42.4, ""]}, people=True)
+    assert scored(reading) == []
+    assert name not in reading.rejected_rows()
+
+
+def test_vehicle_colours_are_not_races(read):
+    assert scored(read({"vehicle_colour": ["White", "Black", "Red"]})) == ["vehicle_colour"]
+
+
+def test_people_are_scored_only_when_switched_on(read):
+    people = {"suspect_sex": ["M", "female", "X"], "victim_age": [0, 17, 70]}
+    assert scored(read(people)) == []
+    reading = read(people, people=True)
+    assert column(reading, "mo:suspect_sex") == ["Male", "Female", None]
+    assert column(reading, "mo:victim_age") == [None, "Under 18", "65 or over"]
+    assert [field.topic for field in reading.incidents.fields] == ["suspect", "victim"]
+
+
+def test_contact_details_leave_narratives(read):
+    reading = read({"narrative": ["Door forced at 0930. Call (555) 010-1234 or write to a.b@example.org."]})
+    assert column(reading, "narrative") == ["Door forced at 0930. Call [removed] or write to [removed]."]

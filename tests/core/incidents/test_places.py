@@ -1,0 +1,110 @@
+import random
+
+import pytest
+
+from core.errors import InputError
+from core.incidents.options import UndecidedError
+from core.incidents.sites import parse_sites
+from tests.core.incidents.files import column
+
+NO_AXES = {"latitude": None, "longitude": None}
+
+
+def places(reading):
+    return list(zip(column(reading, "latitude"), column(reading, "longitude"), strict=True))
+
+
+def town(count, latitude=42.3, longitude=-71.1):
+    rng = random.Random(count)
+    return [(latitude + rng.random() / 20, longitude + rng.random() / 20) for _ in range(count)]
+
+
+def axes(points):
+    return {"latitude": [point[0] for point in points], "longitude": [point[1] for point in points]}
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"latitude": ["42,375"], "longitude": ["-71,125"]},
+        {"latitude": ["42°22'30\"N"], "longitude": ["71°07'30\"W"]},
+        {"latitude": ["42.375 N"], "longitude": ["−71.125"]},
+        {"latitude": ["-71.125"], "longitude": ["42.375"]},
+        {"latitude": ["42.375"], "longitude": ["288.875"]},
+        NO_AXES | {"location": ["(42.375, -71.125)"]},
+        NO_AXES | {"geom": ["POINT (-71.125 42.375)"]},
+        NO_AXES | {"lon_lat": ["-71.125 42.375"]},
+        NO_AXES | {"coordenadas": ["42,375; -71,125"]},
+        NO_AXES | {"Y": ["42.375"], "X": ["-71.125"]},
+    ],
+)
+def test_one_place_in_any_notation(read, columns):
+    assert places(read(columns)) == [(42.375, -71.125)]
+
+
+@pytest.mark.parametrize("crs", ["EPSG:32619", "32619", "wgs 84 / utm zone 19n", "WGS 84 / UTM zone 19N (EPSG:32619)"])
+def test_projected_coordinates(read, crs):
+    # Zone 19's central meridian is 69°W, and 45°N lies 4,984,944.4 m x 0.9996 from the equator.
+    reading = read(NO_AXES | {"X": ["500,000"], "Y": ["4,982,950.4"]}, crs=crs)
+    assert places(reading)[0] == pytest.approx((45, -69), abs=1e-5)
+
+
+def test_a_crs_is_never_guessed(read):
+    projected = NO_AXES | {"X": [500_000], "Y": [4_982_950]}
+    with pytest.raises(UndecidedError, match="CRS"):
+        read(projected)
+    with pytest.raises(InputError, match="not a known coordinate system"):
+        read(projected, crs="UTM")
+    with pytest.raises(InputError, match="outside the area"):
+        read(projected, crs="EPSG:27700")
+
+
+def test_placeless_incidents_are_rejected_but_stay_in_the_table(read):
+    reading = read(axes([*town(6), (0, 0), (-1, -1), ("", ""), (95, -71)]))
+    assert (reading.report.kept, reading.report.rejected, reading.report.unplaced) == (6, 4, 4)
+    assert (len(reading.incidents), len(reading.incidents.located())) == (10, 6)
+    assert reading.rejected_rows()["row"].tolist() == [8, 9, 10, 11]
+
+
+def test_swapped_axes_in_a_few_rows_or_out_at_sea(read):
+    assert places(read(axes([*town(20), (-71.11, 42.31)])))[-1] == (42.31, -71.11)
+    assert places(read(axes([(-0.1, 51.5)]))) == [(51.5, -0.1)]
+
+
+def test_a_far_outlier_is_flagged_and_a_second_town_is_not(read):
+    flagged = column(read(axes([*town(200), *town(15, 44.3, -69.8), (34.1, -92.5)])), "fallback_place")
+    assert flagged == [False] * 215 + [True]
+
+
+def test_a_fallback_point_is_flagged_unless_places_are_trusted(read):
+    points = axes([*town(300), *[(42.33, -71.08)] * 40])
+    assert column(read(points), "fallback_place") == [False] * 300 + [True] * 40
+    assert len(read(points, trust_places=True).incidents.located()) == 340
+
+
+def test_busy_places_are_not_fallbacks_unless_their_addresses_differ(read):
+    busy = [point for rank, point in enumerate(town(30), 1) for _ in range(90 // (rank + 1))]
+    addresses = [f"{busy.index(point)} Oak St" for point in busy]
+    assert read(axes(busy) | {"address": addresses}).report.doubtful == 0
+    addresses[:45] = [f"{number} Elm St" for number in range(45)]
+    assert read(axes(busy) | {"address": addresses}).report.doubtful == 45
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "42.37, -71.11\n42.38 -71.12\n",
+        "(42.37, -71.11)\r\n\r\n(42.38, -71.12)",
+        "lon\tlat\n-71.11\t42.37\n-71.12\t42.38",
+        "42,37;-71,11\n42,38;-71,12",
+        "1 Oak St, 42.37, -71.11\n2 Elm St, 42.38, -71.12",
+        "42.37,-71.11,2024-03-05\n42.38,-71.12,2024-03-06",
+    ],
+)
+def test_pasted_sites(text):
+    assert parse_sites(text)[["latitude", "longitude"]].to_numpy().tolist() == [[42.37, -71.11], [42.38, -71.12]]
+
+
+def test_sites_keep_their_series_and_count_what_was_dropped():
+    sites = parse_sites("series_id,latitude,longitude\n0,42.37,-71.11\n0,0,0\n7,42.38,-71.12")
+    assert (sites["series_id"].tolist(), sites.attrs["dropped"]) == (["0", "7"], 1)

@@ -1,0 +1,137 @@
+import pytest
+
+from core.errors import InputError
+from core.incidents.options import UndecidedError
+from tests.core.incidents.files import column
+
+
+def windows(reading):
+    return [
+        (str(a), str(b)) for a, b in zip(column(reading, "occurred_from"), column(reading, "occurred_to"), strict=True)
+    ]
+
+
+def starts(reading):
+    return [start for start, _ in windows(reading)]
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "2024-03-25 21:30",
+        "2024-03-25T21:30:00.000",
+        "3/25/2024 9:30:00 PM",
+        "25/03/24 21:30",
+        "25.03.2024 21.30",
+        "25/03/2024 9:30 p. m.",
+        "03/25/2024 2130",
+        "25MAR2024:21:30:00",
+        "Monday, March 25th, 2024 at 9:30pm",
+        "Mon Mar 25 21:30:00 EDT 2024",
+        "martes 25 de marzo de 2024 21:30",
+        "25 mars 2024 21h30",
+        "2024年3月25日 21:30",
+        "202403252130",
+        "45376.895833",
+        "2024-03-25T21:30:00-04:00",
+        "2024-03-26T01:30:00Z",
+        "2024/03/26 01:30:00+00",
+        "2024-03-26T07:00:00+05:30",
+        "1711416600",
+        "1711416600000",
+    ],
+)
+def test_one_moment_in_any_notation(read, written):
+    assert starts(read({"date": [written]})) == ["2024-03-25 21:30:00"]
+
+
+@pytest.mark.parametrize(
+    ("times", "expected"),
+    [
+        (["5", "130", "2359"], ["00:05", "01:30", "23:59"]),
+        (["5", "13", "23"], ["05:00", "13:00", "23:00"]),
+        (["0005", "0013"], ["00:05", "00:13"]),
+        (["13000", "235900"], ["01:30", "23:59"]),
+        (["0.25", "0.5"], ["06:00", "12:00"]),
+        (["12:15 AM", "12:15 PM", "9 pm"], ["00:15", "12:15", "21:00"]),
+        (["1899-12-30 07:45:00", "1899-12-30 19:00:00"], ["07:45", "19:00"]),
+    ],
+)
+def test_time_column_beside_a_dummy_midnight(read, times, expected):
+    reading = read({"date": ["2024-03-05 00:00"] * len(times), "time": times})
+    assert starts(reading) == [f"2024-03-05 {clock}:00" for clock in expected]
+
+
+def test_windows_reversed_open_and_partly_known(read):
+    reading = read(
+        {
+            "date": None,
+            "date_from": ["2024-03-05 18:00", "2024-03-05 18:00", "", "2024-03-05 18:00", "2024-03-05"],
+            "date_to": ["2024-03-05 08:00", "", "2024-03-06 07:00", "9999-12-31", "2024-03-07"],
+        }
+    )
+    assert windows(reading) == [
+        ("2024-03-05 08:00:00", "2024-03-05 18:00:00"),
+        ("2024-03-05 18:00:00", "2024-03-05 18:00:00"),
+        ("2024-03-06 07:00:00", "2024-03-06 07:00:00"),
+        ("2024-03-05 18:00:00", "2024-03-05 18:00:00"),
+        ("2024-03-05 00:00:00", "2024-03-07 23:59:59"),
+    ]
+    assert column(reading, "hour_known") == [True, True, True, True, False]
+
+
+def test_an_end_time_before_the_start_is_next_morning(read):
+    night = [("2024-03-05 22:00:00", "2024-03-06 06:00:00")]
+    assert windows(read({"date": ["2024-03-05"], "time_from": ["2200"], "time_to": ["0600"]})) == night
+    assert windows(read({"date": ["2024-03-05"], "time": ["22:00-06:00"]})) == night
+
+
+@pytest.mark.parametrize("month", ["2024-02", "Feb 2024", "02/2024", "202402", "Feb-24"])
+def test_a_month_spans_the_month(read, month):
+    assert windows(read({"date": [month]})) == [("2024-02-01 00:00:00", "2024-02-29 23:59:59")]
+
+
+def test_date_in_five_columns(read):
+    parts = {"YEAR": [2024, 2023], "MONTH": ["3", "12"], "DAY": [5, 31], "HOUR": [0, 23], "MINUTE": [7, 59]}
+    assert starts(read(parts | {"date": None})) == ["2024-03-05 00:07:00", "2023-12-31 23:59:00"]
+
+
+def test_midnight_is_a_dummy_only_when_it_is_too_common(read):
+    hours = [f"2024-03-05 {hour:02}:00" for hour in range(24)] * 3
+    assert all(column(read({"date": hours}), "hour_known"))
+    assert sum(column(read({"date": hours + ["2024-03-06 00:00"] * 20}), "hour_known")) == 23 * 3
+
+
+def test_midnight_utc_throughout_is_a_plain_date(read):
+    assert windows(read({"date": ["2024-03-05T00:00:00Z"]})) == [("2024-03-05 00:00:00", "2024-03-05 23:59:59")]
+
+
+def test_a_stated_zone_wins(read):
+    assert starts(read({"date": ["2024-03-26T01:30:00Z"]}, time_zone="UTC")) == ["2024-03-26 01:30:00"]
+    with pytest.raises(InputError, match="not a time zone"):
+        read({"date": ["2024-03-26T01:30:00Z"]}, time_zone="Mars")
+
+
+def test_one_date_decides_the_order_for_its_column(read):
+    assert starts(read({"date": ["03/04/2024 10:00", "13/04/2024 10:00"]}))[0] == "2024-04-03 10:00:00"
+    assert starts(read({"date": ["03/04/2024 10:00"], "reported": ["03/24/2024"]})) == ["2024-03-04 10:00:00"]
+
+
+def test_an_order_that_nothing_decides_is_asked_for(read):
+    with pytest.raises(UndecidedError, match="03/04/2024 could be") as raised:
+        read({"date": ["03/04/2024 10:00"]})
+    assert raised.value.option == "day_first"
+    assert starts(read({"date": ["03/04/2024 10:00"]}, day_first=True)) == ["2024-04-03 10:00:00"]
+
+
+def test_contradictory_orders_are_refused(read):
+    with pytest.raises(UndecidedError, match="mix"):
+        read({"date": ["13/04/2024", "04/14/2024"]})
+    with pytest.raises(UndecidedError, match="cannot be day-first"):
+        read({"date": ["03/04/2024", "04/14/2024"]}, day_first=True)
+
+
+def test_impossible_dates_are_rejected(read):
+    good = [f"2024-03-{day:02}" for day in range(1, 9)]
+    report = read({"date": [*good, "2024-02-30", "1900-01-01", "1015-03-02", "soon", "2024-03-01 27:00"]}).report
+    assert (report.kept, report.reasons) == (8, {"no readable date": 5})
