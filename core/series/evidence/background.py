@@ -6,7 +6,7 @@ from scipy.spatial import KDTree
 from core.series.evidence.prior import SPREADS_M
 from core.series.evidence.sets import blocks
 
-SMOOTHING = 1.5
+SMOOTHING = 1.0
 REGION_CRIMES = 2000
 WAVE_CRIMES = 80
 """Crimes on each side in time that set the local rate: far more than one series adds."""
@@ -39,29 +39,36 @@ def areas_of(points_m: np.ndarray, at_most: int) -> np.ndarray:
 
 
 def _crimes_within(points_m: np.ndarray, spread_m: float) -> np.ndarray:
-    """The kernel-weighted count of other crimes round each, with crimes pooled in cells one spread wide."""
-    cells = cell_ids(np.floor(points_m / spread_m))
+    """The kernel-weighted count round each crime: of all others, and of those in the other half of the period.
+
+    Crimes are pooled in cells one spread wide.
+    """
+    cells, late = cell_ids(np.floor(points_m / spread_m)), np.arange(len(points_m)) >= len(points_m) / 2
     counts = np.bincount(cells)
     centres = np.column_stack([np.bincount(cells, axis) / counts for axis in points_m.T]) / spread_m
-    tree, padded, totals = KDTree(centres), np.append(counts, 0), np.empty(len(counts))
+    halves = np.array([np.bincount(cells, half, len(counts) + 1) for half in (late, ~late)])
+    tree, totals = KDTree(centres), np.empty((2, len(counts)))
     for block in blocks(len(counts), 20_000):
         distances, found = tree.query(centres[block], 36, distance_upper_bound=5)
-        totals[block] = (falloff(distances**2) * padded[found]).sum(axis=1)
-    return totals[cells] - 1
+        totals[:, block] = (falloff(distances**2) * halves.take(found, axis=1)).sum(axis=2)
+    return np.array([totals.sum(axis=0)[cells] - 1, totals[late.astype(int), cells]])
 
 
 def shares_within(points_m: np.ndarray) -> np.ndarray:
-    """For each spread and crime, the share of all crime under the kernel. Thin counts lean on the next spread up."""
+    """For each spread and crime (in order of time), the share of all crime under the kernel.
+
+    A thin count leans on the next spread up, the less so the more crime clumps at that scale. Only clumps seen in
+    both halves of the period count towards that, as a series makes a passing clump of its own.
+    """
     area_ratio = (SPREADS_M[1] / SPREADS_M[0]) ** 2
     counts = np.array([_crimes_within(points_m, float(spread)) for spread in SPREADS_M])
     counts[-1] += 1
     for level in range(len(SPREADS_M) - 2, -1, -1):
         expected = counts[level + 1] / area_ratio
-        thin = 1 / (1 + expected) ** 2
-        clumping = max((thin @ counts[level]) / (thin @ expected) - 1, 0.1)
-        lean = max(SMOOTHING / clumping, 1)
+        thin = 1 / (1 + expected[0]) ** 2
+        lean = max(SMOOTHING / max((thin @ counts[level, 1]) / (thin @ expected[1]) - 1, 0.15), 1)
         counts[level] = expected * (counts[level] + lean) / (expected + lean)
-    return (counts / len(points_m)).astype(np.float32)
+    return (counts[:, 0] / len(points_m)).astype(np.float32)
 
 
 def shares_at_address(addresses: np.ndarray) -> np.ndarray:

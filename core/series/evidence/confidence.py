@@ -8,8 +8,9 @@ from core.series.evidence.features import Features
 from core.series.evidence.prior import Prior
 from core.series.evidence.sets import Sets
 
-ONE_ADDRESS = 0.65
-"""Crimes at one map point may as well be a soft target that draws many offenders, or a geocoder's habit."""
+DOUBT_AT_ONE_ADDRESS = 0.36
+"""Crimes at one map point may be a soft target that draws many offenders, or a geocoder's habit. The doubt fades
+with each further address."""
 IN_SURGE = 0.4
 """On a day of disorder many offenders work the same streets in the same way."""
 
@@ -23,6 +24,6 @@ def confidences(features: Features, prior: Prior, found: Consensus) -> np.ndarra
     """The probability that most of each series is the work of one offender."""
     spread_out = _first_at_each_address(features, found.sets)
     strength = np.arcsinh(features.log_odds(prior, spread_out) / 4)
-    drawn = expit(0.8 * logit(0.03 + 0.94 * found.purity) + 0.2 * strength + 0.5)
+    drawn = expit(0.8 * logit(0.03 + 0.94 * found.purity) + 0.2 * strength + 0.9)
     surging = found.sets.total(features.timing.in_surge[found.sets.members]) / found.sets.sizes
-    return drawn * np.where(spread_out.sizes == 1, ONE_ADDRESS, 1) * (1 - (1 - IN_SURGE) * surging)
+    return drawn * (1 - DOUBT_AT_ONE_ADDRESS / spread_out.sizes**1.3) * (1 - (1 - IN_SURGE) * surging)

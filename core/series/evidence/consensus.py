@@ -8,7 +8,7 @@ from scipy import sparse
 from core.series.evidence.sets import Sets, blocks
 
 MEMBER_AT_LEAST = 0.45
-_SEED_DRAWS = 6
+_SEED_DRAWS = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,10 @@ class _Draws:
         """Each set redrawn as the crimes that are usually in its counterparts."""
         overlap = self.counterparts(sets)
         votes = (overlap.sign() @ self.matrix).tocoo()
-        kept = votes.data >= MEMBER_AT_LEAST * np.diff(overlap.indptr)[votes.row]
+        order = np.lexsort((-votes.data, votes.row))
+        ranks = np.empty(votes.nnz, int)
+        ranks[order] = np.arange(votes.nnz) - np.searchsorted(votes.row[order], votes.row[order])
+        kept = (votes.data >= MEMBER_AT_LEAST * np.diff(overlap.indptr)[votes.row]) | (ranks < 3)
         settled = Sets.from_pairs(votes.row[kept], votes.col[kept])
         return settled.take(np.flatnonzero(settled.sizes >= 3))
 

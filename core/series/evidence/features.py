@@ -88,7 +88,7 @@ class Features:
         parts = (self._log_odds_by_feature(prior, sets.take(np.r_[block])) for block in blocks(len(sets), 1000))
         return np.concatenate([[], *(sum(part.values()) for part in parts)])
 
-    def log_odds_of_joining(self, prior: Prior, first: Sets, second: Sets, habits_change: float = 0) -> np.ndarray:
+    def log_odds_of_joining(self, prior: Prior, first: Sets, second: Sets, habits_change: float) -> np.ndarray:
         """Each pair of sets as one series against two. Any one M.O. habit may differ with chance `habits_change`."""
         log_odds = np.zeros(len(first))
         for block in blocks(len(first), 400):
@@ -96,9 +96,7 @@ class Features:
             both = Sets.from_pairs(np.append(one.owners, other.owners), np.append(one.members, other.members))
             for name, part in self._log_odds_by_feature(prior, both + one + other).items():
                 gain = np.array([1, -1, -1]) @ part.reshape(3, -1)
-                log_odds[block] += (
-                    allowing_change(gain, habits_change) if habits_change and name.startswith("mo:") else gain
-                )
+                log_odds[block] += allowing_change(gain, habits_change) if name.startswith("mo:") else gain
         return log_odds
 
     def tally(self, prior: Prior, sets: Sets) -> Prior:

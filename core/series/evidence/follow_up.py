@@ -8,7 +8,7 @@ import pandas as pd
 
 from core.series.evidence.features import allowing_change, days_of
 from core.series.evidence.model import EvidenceModel
-from core.series.evidence.prior import chance_of_another
+from core.series.evidence.prior import chance_of_another, widened
 from core.series.evidence.sets import Sets, Trials
 from core.series.evidence.wording import Wording
 from core.series.reasons import Reason
@@ -50,7 +50,7 @@ def tempo_of(model: EvidenceModel, incident_ids: Iterable[str], today: pd.Timest
     silence = max(float(now - timing.days[members[-1]]), 0)
     gap = float(np.ptp(timing.days[members]) / max(len(members) - 1, 1))
     another = chance_of_another(model.prior, len(members))
-    waiting = another * timing.chance_of_silence(model.prior, members, silence)
+    waiting = another * timing.chance_of_silence(widened(model.prior), members, silence)
     active = waiting / (waiting + 1 - another)
     pace = "more than one a day" if gap < 0.75 else "one a day" if gap < 1.5 else f"one every {round(gap)} days"
     since = f"Nothing for {counted(round(silence), 'day')}" if silence >= 1 else "Last struck within a day"

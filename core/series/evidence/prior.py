@@ -32,12 +32,19 @@ DEFAULT_PRIOR: Prior = {
     # Crimes that strayed anywhere, and crimes that did not.
     "stray": np.array([5.0, 95.0]),
     "tempo": 20 * np.array([0.08, 0.24, 0.32, 0.22, 0.1, 0.04]),
-    # Gaps within one outing, and between outings.
-    "spree": np.array([20.0, 80.0]),
+    # Gaps within one outing, at the series' tempo, and lulls.
+    "gaps": np.array([20.0, 78.0, 2.0]),
     # Series that keep to tight hours, to loose hours and to none.
     "hours": 20 * np.array([0.3, 0.4, 0.3]),
     "consistency": 20 * np.array([0.2, 0.3, 0.3, 0.2]),
     "offence": np.array([97.0, 3.0]),
+}
+
+_WIDER = {
+    "spread": np.array([0, 0, 0.03, 0.06, 0.12, 0.15, 0.12, 0.06, 0.06]),
+    "tempo": np.array([0, 0, 0.1, 0.2, 0.2, 0.1]),
+    "gaps": np.array([0, 0, 0.08]),
+    "stray": np.array([0.03, 0]),
 }
 
 
@@ -49,6 +56,11 @@ def shares(counts: np.ndarray) -> np.ndarray:
 def updated(prior: Prior, tallies: Prior, weight: float = 1.0) -> Prior:
     """The prior once these tallies have been seen."""
     return prior | {name: prior.get(name, FIELD_HABIT) + weight * tally for name, tally in tallies.items()}
+
+
+def widened(prior: Prior) -> Prior:
+    """The prior for a set that someone names. A search finds the tight series; solved ones range wider and pause."""
+    return prior | {name: shares(prior[name]) + extra for name, extra in _WIDER.items()}
 
 
 def _size_likelihoods(sizes: np.ndarray) -> np.ndarray:

@@ -1,7 +1,8 @@
 """Draws plausible ways of dividing the crimes into series and background, learning what series are like on the way.
 
 It is a Gibbs sampler that moves half the crimes at once: each may stay, leave, join a series or pair up with a
-partner, so series compete for crimes. Between sweeps, whole series may merge or be cut in two.
+partner, so series compete for crimes. A long, faint series is unlikely to grow from a pair by luck, so each round
+begins with crimes more eager to join than they should be. Draws are kept only once that has worn off.
 """
 
 from dataclasses import dataclass, field
@@ -13,12 +14,12 @@ from core.series.evidence.background import areas_of
 from core.series.evidence.features import Features
 from core.series.evidence.neighbours import likeliest_partners, pair_log_ratios
 from core.series.evidence.prior import LARGEST_SERIES, Prior, log_joining_odds, updated
-from core.series.evidence.sets import Sets, Trials, best_couples, blocks
+from core.series.evidence.sets import Sets, Trials, blocks
 
-WARM_UP_SWEEPS = 30
-KEPT_SWEEPS = 90
-LEARN_EVERY = 3
-REGROUP_EVERY = 4
+ROUNDS = 4
+EAGERNESS = np.append(np.linspace(1, 0, 10), np.zeros(26))
+"""The log odds added to joining, sweep by sweep through a round."""
+FIRST_KEPT_SWEEP = 15
 WORTH_TRYING = 0.002
 """A series is tried for a crime only if the crime's odds of pairing with its members add up to this."""
 SELF_TAUGHT_SERIES = 150
@@ -33,6 +34,7 @@ class _Chain:
     partners: np.ndarray
     rng: np.random.Generator
     sets: Sets = field(default_factory=lambda: Sets.of([]))
+    eagerness: float = 0
     pair_odds: np.ndarray = field(init=False)
 
     def weigh_pairs(self) -> None:
@@ -57,6 +59,7 @@ class _Chain:
         )
         log_odds = self.features.log_ratio(self.prior, trials)
         log_odds += log_joining_odds(self.prior).take(trials.sets.sizes[trials.which], mode="clip")
+        log_odds += self.eagerness
         tried, staying = np.exp(np.clip(log_odds, -40, 40)), np.zeros(len(movers))
         odds.put(offers, tried[: len(offers)])
         staying[members] = tried[len(offers) :]
@@ -78,46 +81,13 @@ class _Chain:
         moved[waiting] = len(self.sets) + waiting
         self.sets = Sets.from_labels(moved)
 
-    def merge(self) -> None:
-        """Each series picks another by the odds of the pairs between them, and joins it if they fit as one."""
-        sets, labels = self.sets, self.sets.labels(len(self.features))
-        theirs = labels[self.partners[sets.members]]
-        entry, slot = np.nonzero((theirs >= 0) & (theirs != sets.owners[:, None]))
-        one, other, odds = sets.owners[entry], theirs[entry, slot], self.pair_odds[sets.members[entry], slot]
-        order = np.argsort(self.rng.exponential(size=len(odds)) / np.sqrt(odds))
-        order = order[(odds[order] > WORTH_TRYING) & (sets.sizes[one] + sets.sizes[other] <= LARGEST_SERIES)[order]]
-        picks = order[np.unique(one[order], return_index=True)[1]]
-        one, other = np.unique(np.sort([one[picks], other[picks]], axis=0), axis=1)
-        gains = self.features.log_odds_of_joining(self.prior, sets.take(one), sets.take(other)) + self.rng.logistic(
-            size=len(one)
-        )
-        target, joins = np.arange(len(sets)), best_couples(one, other, gains)
-        target[other[joins]] = one[joins]
-        self.sets = Sets.from_pairs(target[sets.owners], sets.members)
-
-    def cut(self) -> None:
-        """Each series is tried as two, parted at one of its longer gaps."""
-        sets = self.sets.take(np.flatnonzero(self.sets.sizes >= 4))
-        gaps = np.diff(self.features.timing.days[sets.members], prepend=0) + 1e-3
-        inner = (sets.ranks >= 2) & (sets.ranks <= sets.sizes[sets.owners] - 2)
-        order = np.lexsort((-inner.astype(float) * gaps**2 / self.rng.exponential(size=len(gaps)), sets.owners))
-        kept = sets.ranks[order[sets.bounds[:-1]]]
-        late = sets.ranks >= kept[sets.owners]
-        first, second = Sets(sets.members[~late], kept), Sets(sets.members[late], sets.sizes - kept)
-        parted = second.take(
-            np.flatnonzero(
-                self.features.log_odds_of_joining(self.prior, first, second) < self.rng.logistic(size=len(sets))
-            )
-        )
-        labels = self.sets.labels(len(self.features))
-        labels[parted.members] = len(self.sets) + parted.owners
-        self.sets = Sets.from_labels(labels)
-
-    def learn(self, anchor: Prior) -> None:
+    def learn(self, anchor: Prior, reweigh: bool) -> None:
         sets = self.sets.take(np.sort(self.rng.permutation(len(self.sets))[:2000]))
         weight = min(1.0, SELF_TAUGHT_SERIES / max(len(sets), 1))
         share = np.array([len(self.sets), len(self.sets.members), len(self.features)])
         self.prior = updated(updated(anchor, self.features.tally(self.prior, sets), weight), {"share": share})
+        if reweigh:
+            self.weigh_pairs()
 
 
 def draw_partitions(
@@ -128,19 +98,14 @@ def draw_partitions(
     chain.weigh_pairs()
     # Crimes that are moved together lie together, so that a block meets few series.
     order = np.argsort(areas_of(np.column_stack([features.place.x_m, features.place.y_m]), 100_000), kind="stable")
-    draws = np.empty((KEPT_SWEEPS, len(features)), np.int32)
-    for sweep in range(-WARM_UP_SWEEPS, KEPT_SWEEPS):
-        progress((sweep + WARM_UP_SWEEPS) / (WARM_UP_SWEEPS + KEPT_SWEEPS), "Weighing possible series")
-        if sweep % REGROUP_EVERY == 0:
-            chain.cut()
-            chain.merge()
-        first_half = chain.rng.random(len(order)) < 0.5
+    draws = np.empty((ROUNDS, len(EAGERNESS) - FIRST_KEPT_SWEEP, len(features)), np.int32)
+    for done, (round_, sweep) in enumerate(np.ndindex(ROUNDS, len(EAGERNESS))):
+        progress(done / ROUNDS / len(EAGERNESS), "Weighing possible series")
+        chain.eagerness, first_half = EAGERNESS[sweep], chain.rng.random(len(order)) < 0.5
         chain.move(order[first_half])
         chain.move(order[~first_half])
-        if sweep >= 0:
-            draws[sweep] = chain.sets.labels(len(features))
-        elif learning and sweep % LEARN_EVERY == -1 % LEARN_EVERY and sweep > 3 - WARM_UP_SWEEPS:
-            chain.learn(anchor)
-            if sweep % (2 * LEARN_EVERY) == -1 % (2 * LEARN_EVERY):
-                chain.weigh_pairs()
-    return draws, chain.prior
+        if sweep >= FIRST_KEPT_SWEEP:
+            draws[round_, sweep - FIRST_KEPT_SWEEP] = chain.sets.labels(len(features))
+        if learning and (sweep == len(EAGERNESS) - 1 or (round_ == 0 and not chain.eagerness and sweep % 3 == 2)):
+            chain.learn(anchor, reweigh=sweep % 12 == 11 and round_ < 2)
+    return draws.reshape(-1, len(features)), chain.prior

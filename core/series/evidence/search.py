@@ -9,10 +9,10 @@ from scipy.special import expit
 
 from core.progress import Progress, silent
 from core.series.evidence.model import EvidenceModel
-from core.series.evidence.prior import LARGEST_SERIES, log_joining_odds
+from core.series.evidence.prior import LARGEST_SERIES, log_joining_odds, widened
 from core.series.evidence.sets import Sets, Trials
 
-REACH = 4
+REACH = 10
 _SHORTLIST = 600
 _CLAIM_DOUBT = 0.15
 """The chance that a crime is free to join even though every draw gives it to another series."""
@@ -70,7 +70,7 @@ def weigh(model: EvidenceModel, members: np.ndarray, crimes: np.ndarray, wording
     whole, inside = Sets.of([sample]), np.isin(crimes, sample)
     sets = whole + whole.without(np.zeros(inside.sum(), int), crimes[inside])
     trials = Trials(sets, np.cumsum(inside) * inside, crimes, REACH)
-    parts = model.features.log_ratios_by_feature(model.prior, trials)
+    parts = model.features.log_ratios_by_feature(widened(model.prior), trials)
     if wording.any():
         # A narrative mostly retells the M.O. fields, so part of what they said is not counted again.
         retold = np.maximum(sum(part for name, part in parts.items() if name.startswith("mo:")), 0) / 2

@@ -1,4 +1,4 @@
-"""When a series strikes: a chain of gaps, some within one outing and the rest at the series' own tempo."""
+"""When a series strikes: a chain of gaps, within one outing, at the series' own tempo, or after a lull."""
 
 from dataclasses import dataclass
 
@@ -21,13 +21,13 @@ def _exponential(mean_days: np.ndarray) -> np.ndarray:
 
 
 _SPREE = _exponential(np.zeros(1))
+_REGULAR = 0.88 * _exponential(TEMPOS_DAYS) + 0.12 * _exponential(3 * TEMPOS_DAYS)
 _LULL = np.tile(60 / (60 + _GAPS_DAYS) ** 2, len(_BLURS_DAYS)).astype(np.float32)
-_REGULAR = 0.87 * _exponential(TEMPOS_DAYS) + 0.12 * _exponential(3 * TEMPOS_DAYS) + 0.01 * _LULL
+_KINDS = np.array(np.broadcast_arrays(_SPREE, _REGULAR, _LULL))
 
 
 def _gap_densities(prior: Prior) -> np.ndarray:
-    spree, regular = shares(prior["spree"])
-    return spree * _SPREE + regular * _REGULAR
+    return np.einsum("k,ktg->tg", shares(prior["gaps"]), _KINDS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +79,5 @@ class Timing:
         """What these series say about tempos and sprees."""
         tempos, follows = self.tempos(prior, sets), np.flatnonzero(sets.ranks)
         gaps = self._gaps(sets.members[follows - 1], sets.members[follows])
-        in_spree = shares(prior["spree"])[0] * _SPREE[:, gaps] / _gap_densities(prior)[:, gaps]
-        sprees = (in_spree * tempos[:, sets.owners[follows]]).sum()
-        return {"tempo": tempos.sum(axis=1), "spree": np.array([sprees, len(gaps) - sprees])}
+        kinds = shares(prior["gaps"])[:, None, None] * _KINDS[:, :, gaps] / _gap_densities(prior)[:, gaps]
+        return {"tempo": tempos.sum(axis=1), "gaps": (kinds * tempos[:, sets.owners[follows]]).sum(axis=(1, 2))}
