@@ -40,7 +40,7 @@ def snapshot_view(snapshot: Snapshot) -> Component:
     parts += [markup("view_part.html", part="listing", arguments=(listing,)) for listing in snapshot.listings]
     if snapshot.dossier:
         where = _map("shared", snapshot, None, "100%")
-        parts.append(dossier_view(snapshot.dossier, "shared", where=where))
+        parts.append(dossier_view(snapshot.dossier, where))
     parts.append(markup("view_part.html", part="provenance", arguments=(snapshot,), caution=CAUTION))
     return html.Div(parts, className="stack")
 

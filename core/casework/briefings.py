@@ -13,7 +13,7 @@ from core.casework.references import SeriesChoice, series_choices
 from core.casework.series_store import list_series
 from core.casework.workspace import Workspace
 from core.errors import InputError
-from core.reports.bulletin import map_caption, shared_points
+from core.reports.bulletin import map_caption, shared_reasons
 from core.reports.map_picture import frame_of, map_picture
 from core.reports.slides import Slide, casework_slide, notice, slides_pdf, trend_slides
 from core.reports.snapshot import Snapshot
@@ -23,6 +23,7 @@ from core.reports.writing import CAUTION
 MOST_SERIES = 20
 CHOSEN_AT_FIRST = 5
 CANDIDATES_OFFERED = 20
+POINTS_PER_SLIDE = 4
 MAP_SIZE_PX = (440, 340)
 
 
@@ -80,7 +81,9 @@ class Briefing:
         heat = snapshot.profiles[0].heat if snapshot.profiles else None
         status = dossier.status.capitalize() if dossier.number else "Unconfirmed"
         crimes = words.counted(len(dossier.members), "crime")
-        points = [*shared_points(dossier, 3), dossier.tempo]
+        # The headline has the dates, and base rates are too long to read across a room.
+        shared = [reason for reason in shared_reasons(dossier) if reason.feature != "days"][:POINTS_PER_SLIDE]
+        points = [*(f"{reason.label}: {reason.words.partition('; ')[0]}" for reason in shared), dossier.tempo]
         return Slide(
             "series",
             dossier.title,

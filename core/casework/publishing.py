@@ -47,7 +47,8 @@ def shown_profile(title: str, painted: Painted, units: Units) -> ShownProfile:
 
 def with_search_region(workspace: Workspace, snapshot: Snapshot) -> Snapshot:
     """With the series' default profile if it has none, and with its map free to fit the regions."""
-    snapshot = replace(snapshot, position=None, profiles=snapshot.profiles[:1])
+    profiles = tuple(profile for profile in snapshot.profiles if not profile.heat.is_forecast)
+    snapshot = replace(snapshot, position=None, profiles=profiles[:1], anchors=())
     if snapshot.profiles or (sites := bulletin.sites_of(series_in(snapshot))).distinct < FEWEST_SITES:
         return snapshot
     painted = painted_profile(workspace, snapshot.dataset_id, sites)

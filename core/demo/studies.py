@@ -16,10 +16,11 @@ from core.profiling.settings import ProfileSettings
 from core.reports.bundle import Bundle, Chapter
 from core.reports.snapshot import Snapshot
 from core.series.dossier import Crime, Dossier
-from core.series.inspection import inspect_series
 from core.words import chance, counted, listed
 
 AUTOMATIC = ProfileSettings()
+SUBWAY_STRETCH = 0.3
+PLACES = ("home", "workplace")
 
 
 def create_demo_studies(workspace: Workspace, version: Version, city: Demo) -> None:
@@ -55,10 +56,12 @@ def _two_runs(exhibits: Exhibits) -> Bundle:
     second = exhibits.checked((crime.incident_id for crime in after), "The second run")
     habits = [(label.lower(), _habit(before, column), _habit(after, column)) for column, label in whole.fields]
     changed = [f"{label} from “{old}” to “{new}”" for label, old, new in habits if old and new and old != new]
-    kept = [label for label, old, new in habits if old and old == new]
-    model, ids = exhibits.search.cores_model(), [crime.incident_id for crime in whole.members]
-    cores, *within = (inspect_series(model, part).core_count for part in (ids, ids[:split], ids[split:]))
-    bridges = cores - sum(within)
+    kept = [f"{label} “{old}”" for label, old, new in habits if old and old == new]
+    ids = [crime.incident_id for crime in whole.members]
+    whole, bridges, usual = exhibits.bridged(ids[:split], ids[split:], whole.title)
+    assert whole.inspection is not None
+    cores, threshold = whole.inspection.core_count, whole.inspection.threshold
+    lowered = f"No core spans the gap at the default Δ of {usual:.2f}, so here Δ is {threshold:.2f}."
     return Bundle(
         "Two runs, one offender",
         "A burglar pauses and comes back with another way in. Do cores join the two runs?",
@@ -73,11 +76,12 @@ def _two_runs(exhibits: Exhibits) -> Bundle:
             _chapter(
                 "Across the gap",
                 exhibits.of_series(whole),
+                lowered * (threshold < usual),
                 f"Together the {len(ids)} crimes hold {counted(cores, 'core')}, and {bridges} of them span the gap.",
                 "Cores that overlap merge, so the runs join without any one crime being like all the others."
                 if bridges > 0
                 else "So cores alone do not join the runs.",
-                f"What stays the same is {listed(kept)}." * bool(kept),
+                f"Unchanged: {listed(kept)}." * bool(kept),
                 exhibits.found(series)[1],
             ),
         ),
@@ -144,17 +148,23 @@ def _two_strays(exhibits: Exhibits) -> Bundle:
     )
 
 
-def _searched(exhibits: Exhibits, trial: Trial, anchor: int = 0, place: str = "home") -> str:
-    score = trial.scores[anchor]
-    if not score.on_surface:
-        return f"“{trial.shown.title}” misses the {place} altogether."
-    return f"“{trial.shown.title}” reaches the {place} after searching {exhibits.units.area(score.searched_km2)}."
+def _searched(exhibits: Exhibits, trial: Trial) -> str:
+    costs = (
+        f"reaches the {place} after searching {exhibits.units.area(score.searched_km2)}"
+        if score.on_surface
+        else f"misses the {place} altogether"
+        for place, score in zip(PLACES, trial.scores, strict=False)
+    )
+    return f"“{trial.shown.title}” {listed(list(costs))}."
 
 
-def _region_verdict(trial: Trial, anchor: int = 0, place: str = "home") -> str:
-    holding = [outline for outline in trial.shown.heat.outlines if trial.scores[anchor].level <= outline.level]
-    where = f"inside its {holding[0].label}" if holding else f"outside its {trial.shown.heat.outlines[-1].label}"
-    return f"The {place} is {where}."
+def _region_verdict(trial: Trial) -> str:
+    verdicts, outlines = [], trial.shown.heat.outlines
+    for place, score in zip(PLACES, trial.scores, strict=False):
+        holding = [outline for outline in outlines if score.level <= outline.level]
+        where = f"inside its {holding[0].label}" if holding else f"outside its {outlines[-1].label}"
+        verdicts.append(f"The {place} is {where}.")
+    return " ".join(verdicts)
 
 
 def _inferred(exhibits: Exhibits, trial: Trial, topic: str) -> str:
@@ -189,16 +199,24 @@ def _rossmo_against_bayes(exhibits: Exhibits) -> Bundle:
 
 def _subway(exhibits: Exhibits) -> Bundle:
     series = exhibits.city.story("subway")
-    plain = exhibits.trial(series, "Straight-line distance", ProfileSettings(metric="euclidean"))
-    inferred = exhibits.trial(series, "Distance inferred", AUTOMATIC)
+    plain = exhibits.trial(series, "Rossmo, street grid", ProfileSettings(model="rossmo"))
+    settings = ProfileSettings(model="rossmo", metric="stretched", stretch=SUBWAY_STRETCH)
+    stretched = exhibits.trial(series, f"Rossmo, stretched (β {SUBWAY_STRETCH})", settings)
+    inferred = exhibits.trial(series, "Bayesian, distance inferred", AUTOMATIC)
     return Bundle(
         "A subway that stretches distance",
         "The offender rides a stop or two and walks from there, so far along the line is as easy as near across it.",
         (
             _chapter(
                 "With and without the line",
-                exhibits.of_trials(series, plain, inferred),
+                exhibits.of_trials(series, plain, stretched),
+                "β is what a metre along the line costs, against a metre across it.",
                 _searched(exhibits, plain),
+                _searched(exhibits, stretched),
+            ),
+            _chapter(
+                "Letting the model decide",
+                exhibits.of_trials(series, inferred),
                 _searched(exhibits, inferred),
                 _inferred(exhibits, inferred, "Travel"),
                 _region_verdict(inferred),
@@ -211,7 +229,6 @@ def _home_and_work(exhibits: Exhibits) -> Bundle:
     series = exhibits.city.story("home_and_work")
     one = exhibits.trial(series, "One base assumed", ProfileSettings(anchors=1))
     inferred = exhibits.trial(series, "Bases inferred", AUTOMATIC)
-    places = list(enumerate(("home", "workplace")))
     return Bundle(
         "Home and workplace",
         "Evenings near home and lunch hours near work. A profile that assumes one base has to explain both from it.",
@@ -219,9 +236,10 @@ def _home_and_work(exhibits: Exhibits) -> Bundle:
             _chapter(
                 "One base or two",
                 exhibits.of_trials(series, one, inferred),
-                *(_searched(exhibits, trial, *place) for trial in (one, inferred) for place in places),
+                _searched(exhibits, one),
+                _searched(exhibits, inferred),
                 _inferred(exhibits, inferred, "Anchors"),
-                *(_region_verdict(inferred, *place) for place in places),
+                _region_verdict(inferred),
             ),
         ),
     )

@@ -13,14 +13,17 @@ from core.reports.redaction import without_narrative
 from core.reports.series_layout import telling
 from core.reports.snapshot import Snapshot
 from core.reports.writing import CAUTION, checked_text, checked_title
-from core.series.dossier import Crime, Dossier
+from core.series.dossier import Dossier
+from core.series.reasons import Reason
 from core.units import Units
 
 MAP_SIZE_PX = (450, 340)
 PAPERS = {"a4": "A4", "us-letter": "US Letter"}
 LIMITS = {"agency": 80, "contact": 160, "handling": 260, "summary": 700, "shared": 900, "timing": 400, "action": 700}
 MOST_SHARED = 5
-MOST_CASES_ON_TWO_LINES = 8
+MO_COLUMNS = 3
+WIDEST_CELL = 36
+MOST_CASES_ON_TWO_LINES = 10
 
 
 @dataclass(frozen=True)
@@ -45,33 +48,36 @@ class Wording:
 
 
 def sites_of(dossier: Dossier) -> Sites:
-    """The members that have a place, each weighted by its probability of belonging unless an analyst confirmed it."""
+    """The members that have a place. As on the map page, a candidate's count by their probability of belonging."""
     crimes = [crime for crime in dossier.members if crime.latitude is not None]
-    weights = [1 if dossier.number or crime.probability is None else crime.probability for crime in crimes]
+    is_weighted = dossier.number is None and dossier.confidence is not None and dossier.is_probability
+    weights = [crime.probability if is_weighted and crime.probability is not None else 1 for crime in crimes]
     columns = ("latitude", "longitude", "occurred_from", "occurred_to", "hour_known")
     return Sites.build(*([getattr(crime, name) for crime in crimes] for name in columns), weights=weights)
 
 
-def shared_points(dossier: Dossier, most: int) -> list[str]:
-    """The strongest things that the crimes share, apart from their narratives."""
-    return [f"{reason.label}: {reason.words}" for reason in telling(without_narrative(dossier.shared), 1)[:most]]
+def shared_reasons(dossier: Dossier) -> list[Reason]:
+    """What the crimes share, strongest first, apart from their narratives."""
+    return telling(without_narrative(dossier.shared), 1)
 
 
 def draft(dossier: Dossier, snapshot: Snapshot) -> Wording:
     """Wording that can be issued as it stands."""
-    hours = busiest_hours(sites_of(dossier))
+    shared = {reason.feature: reason for reason in shared_reasons(dossier)}
+    hours = shared.pop("hours").words if "hours" in shared else busiest_hours(sites_of(dossier))
     steps = ["Compare new reports with this pattern, and send matches to the crime analyst."]
     if dossier.status != "closed":
-        steps.insert(0, f"Patrol around the numbered crimes{', above all in the hours shown' if hours else ''}.")
-    for profile in snapshot.profiles[:1]:
-        if not profile.heat.is_forecast:
-            steps.append("Check known offenders with a home or workplace inside the solid line first.")
+        steps.insert(
+            0, f"While the series lasts, patrol around the numbered crimes{' at these hours' if hours else ''}."
+        )
+    if snapshot.profiles:
+        steps.append("Check known offenders with a home or workplace inside the solid line first.")
     offences = sorted({crime.offence for crime in dossier.members} - {""})
     name = dossier.title.partition(": ")[2] if dossier.number else ""
     return Wording(
         title=name or f"{offences[0].capitalize() if len(offences) == 1 else 'Crime'} {dossier.pattern}",
         summary=dossier.sentence,
-        shared="\n".join(shared_points(dossier, MOST_SHARED)),
+        shared="\n".join(f"{reason.label}: {reason.words}" for reason in list(shared.values())[:MOST_SHARED]),
         timing=" ".join(f"{part.rstrip('.')}." for part in (hours, dossier.tempo) if part),
         action=" ".join(steps),
     )
@@ -123,24 +129,20 @@ def map_caption(snapshot: Snapshot, units: Units) -> str:
 def _cases(dossier: Dossier, addresses: bool) -> dict[str, Any]:
     """The case table. A column with a share of 0 is as wide as its text; the others divide what is left."""
     strength = {reason.feature: reason.weight for reason in dossier.shared}
-    fields = sorted(dossier.fields, key=lambda field: -strength.get(field[0], 0))
-
-    def habits(crime: Crime) -> str:
-        known = [f"{label}: {crime.values[column]}" for column, label in fields if column in crime.values]
-        return "; ".join(known) or crime.offence
-
     crimes = dossier.members
+    recorded = [field for field in dossier.fields if any(field[0] in crime.values for crime in crimes)]
+    fields = sorted(recorded, key=lambda field: -strength.get(field[0], 0))[:MO_COLUMNS]
+    habits = [(label, [crime.values.get(column, "") for crime in crimes]) for column, label in fields]
+    if len(offences := [crime.offence for crime in crimes]) > offences.count(offences[0]) or not habits:
+        habits = [("Offence", offences), *habits[: MO_COLUMNS - 1]]
+    ids = [crime.incident_id for crime in crimes]
+    flexible = [("Place", [(addresses and crime.address) or crime.district for crime in crimes]), *habits]
     columns = [
         ("No.", 0, [str(crime.number) for crime in crimes]),
-        (
-            "Incident",
-            0 if max(len(crime.incident_id) for crime in crimes) <= 20 else 2,
-            [c.incident_id for c in crimes],
-        ),
+        ("Incident", 0 if max(map(len, ids)) <= WIDEST_CELL else WIDEST_CELL, ids),
         ("Date", 0, [crime.date_words for crime in crimes]),
         ("Time", 0, [crime.hour_words for crime in crimes]),
-        ("Place", 2, [(addresses and crime.address) or crime.district for crime in crimes]),
-        ("M.O.", 5, [habits(crime) for crime in crimes]),
+        *((name, min(max(map(len, [name, *cells])), WIDEST_CELL) + 2, cells) for name, cells in flexible),
         ("Belongs", 0, ["" if crime.probability is None else words.chance(crime.probability) for crime in crimes]),
     ]
     columns = [column for column in columns if any(column[2])]

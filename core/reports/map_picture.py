@@ -20,7 +20,7 @@ from core.units import METRES_PER_FOOT, Units
 MOST_NUMBERED = 100
 LABEL_RADIUS_PX = 8.5
 # The screen's quiet greys vanish on an office printer or a projector.
-_DARKER = [round(255 * (level / 255) ** 1.7) for level in range(256)] * 3
+_DARKER = [round(255 * (level / 255) ** 1.5) for level in range(256)] * 3
 _TURNS = np.arange(600)
 # A sunflower spiral: the places tried for a label, nearest first, in label radii.
 _NEARBY = 0.9 * np.sqrt(_TURNS) * np.exp(1j * np.pi * (3 - np.sqrt(5)) * _TURNS)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
+from math import ceil
 from typing import Literal
 
 from core import words
@@ -10,7 +11,8 @@ from core.casework.series_store import Series
 from core.reports.pdf import typeset
 from core.reports.trends import PERIOD_DAYS, Comparison, DistrictTrend, Period, Trends
 
-DISTRICTS_PER_SLIDE = 7
+DISTRICTS_PER_SLIDE = 8
+USUAL_DISTRICTS = 24
 SERIES_PER_GROUP = 4
 
 
@@ -51,10 +53,12 @@ def notice(title: str, sentence: str) -> Slide:
 
 
 def trend_slides(trends: Trends) -> list[Slide]:
-    """Every flagged district, on as many slides as that takes, with the busiest others filling the last."""
+    """Every flagged district, then the busiest others up to three slides, spread evenly."""
     flagged = sum(district.flagged for district in trends.districts)
-    starts = range(0, max(flagged, 1), DISTRICTS_PER_SLIDE)
-    left_off = len(trends.districts) - len(starts) * DISTRICTS_PER_SLIDE
+    shown = trends.districts[: max(flagged, USUAL_DISTRICTS)]
+    count = max(ceil(len(shown) / DISTRICTS_PER_SLIDE), 1)
+    each = ceil(len(shown) / count)
+    left_off = len(trends.districts) - len(shown)
     remarks = ["▲ ▼ mark a change beyond Poisson noise. Late reports may still raise the latest count."]
     if left_off > 0:
         remarks.append(f"{words.counted(left_off, 'quieter district')} not shown, none of them flagged.")
@@ -67,9 +71,9 @@ def trend_slides(trends: Trends) -> list[Slide]:
             _verdict(trends, flagged),
             " ".join(remarks),
             header,
-            tuple(map(_row, (trends.whole, *trends.districts[start : start + DISTRICTS_PER_SLIDE]))),
+            tuple(map(_row, (trends.whole, *shown[place * each : (place + 1) * each]))),
         )
-        for start in starts
+        for place in range(count)
     ]
 
 
@@ -80,7 +84,7 @@ def casework_slide(series: Sequence[Series], now: datetime) -> Slide:
     active = [each for each in series if each.status == "active" and each.created_at < since]
     closed = [each for each in series if each.closed_at and each.closed_at >= since]
     dormant = sum(each.status == "dormant" and each.created_at < since for each in series)
-    headline = f"{len(new)} new, {len(active)} still active and {len(closed)} closed in the last {PERIOD_DAYS} days."
+    headline = f"In the last {PERIOD_DAYS} days: {len(new)} confirmed and {len(closed)} closed. Active from before: {len(active)}."
     return Slide(
         "lists",
         "Series",

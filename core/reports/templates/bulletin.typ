@@ -81,7 +81,7 @@
   [
     #set text(size: 8.5pt)
     == What the crimes share
-    #list(spacing: 3pt, tight: false, ..bulletin.shared.map(words => fitted(words, 3)))
+    #list(spacing: 3pt, tight: false, ..bulletin.shared)
     == When it happens
     #if bulletin.week != none { block(below: 5pt, week(bulletin.week)) }
     #bulletin.timing
@@ -99,7 +99,7 @@
   columns: bulletin.columns.map(column => if column.share == 0 { auto } else { column.share * 1fr }),
   inset: (x: 3pt, y: 2.2pt),
   stroke: (_, row) => (bottom: if row == 0 { 0.8pt } else { 0.25pt + luma(170) }),
-  table.header(..bulletin.columns.map(column => strong(column.name))),
+  table.header(..bulletin.columns.map(column => strong(if column.share == 0 { column.name } else { fitted(column.name, 2) }))),
   ..bulletin.rows.map(row => row.zip(bulletin.columns).map(((cell, column)) => table.cell(
     breakable: false,
     if column.share == 0 { cell } else { fitted(cell, bulletin.lines_per_case) },
