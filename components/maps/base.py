@@ -51,7 +51,8 @@ def base_map(
         maxZoom=MAX_ZOOM,
         zoomSnap=0.25,
         fadeAnimation=False,
-        **(position or {"bounds": bounds.corners}),
+        # dash-leaflet cannot track a map that starts with no centre.
+        **(position or {"bounds": bounds.corners, "center": bounds.centre}),
     )
     return html.Div([leaflet, legend], className="map-frame", style={"height": height})
 

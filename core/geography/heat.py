@@ -25,8 +25,8 @@ LAST_PROBABILITY_LEVEL = 0.96
 LAST_SEARCH_LEVEL = 0.35
 # Red, green, blue and opacity at even steps from the peak outwards. Each ramp gets lighter all the way,
 # so it reads in greyscale and with any colour vision.
-WARM = ((140, 10, 95, 205), (205, 40, 80, 180), (242, 110, 50, 155), (252, 175, 60, 125), (253, 222, 110, 70))
-COOL = ((30, 50, 160, 205), (25, 105, 195, 180), (30, 160, 200, 150), (90, 205, 195, 120), (175, 232, 195, 70))
+WARM = ((140, 10, 95, 205), (205, 40, 80, 180), (242, 110, 50, 155), (252, 175, 60, 120), (253, 222, 110, 35))
+COOL = ((30, 50, 160, 205), (25, 105, 195, 180), (30, 160, 200, 150), (90, 205, 195, 120), (175, 232, 195, 35))
 _STEPS = 128
 
 Ring = tuple[tuple[float, float], ...]

@@ -18,6 +18,7 @@ VALUES = ("model", "metric", "tab", "share", "decay", "reach", "anchors", "retur
 NUMBERS = ("stretch", "bearing", "f", "g")
 SWITCHES = ("population", "exclusions")
 REACHES_M = (150, 250, 400, 600, 1000, 1600, 2500, 4000, 8000, 16000, 40000)
+WIDE_LIST = {"width": "max-content", "position": "bottom-start"}
 INFERRED_BUFFER = 0.5
 """The slider moves in whole metres, so a fraction marks a buffer that the model chose."""
 
@@ -43,11 +44,11 @@ def toolbar(request: MapRequest, choices: Sequence[SeriesChoice], layers: Layers
     ]
     return html.Div(
         [
-            _select(request, "series", "Crimes", series, POINTS, searchable=len(series) > 12),
-            _select(request, "model", "Model", MODELS, "auto"),
-            _select(request, "metric", "Distance", metrics, placeholder="The model's choice"),
+            _select(request, "series", "Crimes", series, POINTS, searchable=len(series) > 12, comboboxProps=WIDE_LIST),
+            _select(request, "model", "Model", MODELS, "auto", comboboxProps=WIDE_LIST),
+            _select(request, "metric", "Distance", metrics, placeholder="The model's choice", comboboxProps=WIDE_LIST),
             html.Div([html.Div(buffer, className="row"), slider], className="buffer-control"),
-            _select(request, "compare", "Beside it", MODELS, placeholder="No second model"),
+            _select(request, "compare", "Beside it", MODELS, placeholder="No second model", comboboxProps=WIDE_LIST),
         ],
         className="map-toolbar",
     )
@@ -60,7 +61,7 @@ def settings_form(request: MapRequest, layers: Layers, units: Units) -> list[Com
     behaviour = [
         _select(request, "reach", "Typical trip", reaches),
         _select(request, "anchors", "Anchors", {"1": "One", "2": "Two", "3": "Three"}),
-        _select(request, "returns", "Returns to the same ground", yes_no),
+        _select(request, "returns", "Return visits", yes_no),
         _select(request, "commuter", "Commutes in", yes_no),
         _select(request, "decay", "Fall with distance", DECAYS),
         _select(request, "share", "Rossmo: outline the top", {s: f"{float(s):.0%}" for s in TOP_SHARES}, "0.2"),

@@ -68,14 +68,15 @@ def layout(address: PageRequest) -> Component:
 
 
 def _series(address: PageRequest, choices: list[SeriesChoice]) -> str:
-    """The one in the address; else the first that has enough sites for a sound profile."""
+    """The one in the address; else the first that is not over and has enough sites for a sound profile."""
     if address.version is None or (address.text("points") and not address.text("series")):
         return POINTS
     if selection := address.text("selection"):
         return selection_reference(selection)
     if series := address.text("series"):
         return series
-    for choice in choices[:_CHOICES_TRIED]:
+    still_open = [choice for choice in choices if choice.series is None or choice.series.status == "active"]
+    for choice in still_open[:_CHOICES_TRIED]:
         with suppress(InputError):
             if CrimeSites.of_series(current_workspace(), address.data, choice).sites().distinct >= WEAK_BELOW_SITES:
                 return choice.reference
@@ -116,7 +117,9 @@ def _side_panel(request: MapRequest, layers: Layers) -> Component:
             description="Latitude, longitude. For dates, paste a table with its header.",
             placeholder="41.0021, -41.0153",
             size="xs",
-            rows=3,
+            autosize=True,
+            minRows=3,
+            maxRows=6,
         ),
         html.Div([_button("map-paste", "Add points"), _button("map-clear", "Clear all")], className="row"),
     ]
