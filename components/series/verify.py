@@ -9,7 +9,9 @@ from dash.development.base_component import Component
 from components.panels import note
 from components.server.access import Role, callback
 from components.server.jobs import Job
+from core.casework.runs import Search
 from core.casework.verification import verify_series
+from core.casework.workspace import current_workspace
 
 VERIFICATION = Job("verification", verify_series, role=Role.ANALYST)
 
@@ -29,7 +31,8 @@ def verify_button() -> Component:
 )
 def start(_: int, search: dict[str, Any], reference: str) -> None:
     """Queue the ILP."""
-    VERIFICATION.start(search=search, reference=reference)
+    dataset_id = Search.from_request(current_workspace(), search).version.dataset_id
+    VERIFICATION.start(dataset_id=dataset_id, search=search, reference=reference)
 
 
 @callback(

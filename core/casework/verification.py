@@ -11,7 +11,7 @@ from core.series.inspection import verify_with_ilp
 
 
 def verify_series(
-    workspace: Workspace, progress: Progress, *, search: dict[str, Any], reference: str
+    workspace: Workspace, progress: Progress, *, dataset_id: str, search: dict[str, Any], reference: str
 ) -> dict[str, Any]:
     """The `Verification` of the series with this reference, and the reference."""
     opened = Search.from_request(workspace, search)

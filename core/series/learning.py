@@ -123,6 +123,7 @@ def learn_weights(
     progress(0.95, "Choosing the defining features")
     _, best = _best_rule(comparisons, solution, settings)
     return LearnedWeights(
+        labels={feature.key: feature.label for feature in comparisons.features},
         weights=best.weights,
         threshold=solution.threshold,
         thetas=best.thetas,

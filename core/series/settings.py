@@ -18,9 +18,10 @@ ByFeature = tuple[tuple[str, float], ...]
 class LearnedWeights:
     """The paper's λ and Δ from the learning MIP, with the θs and d that did best on the same series.
 
-    `gap` is how far the objective may lie above the optimum, as a share of it; None if no bound was reached.
+    `labels` names each feature. `gap` is how far the objective may lie above the optimum, as a share of it, if known.
     """
 
+    labels: dict[str, str]
     weights: ByFeature
     threshold: float
     thetas: ByFeature
@@ -30,6 +31,15 @@ class LearnedWeights:
     optimal: bool
     gap: float | None
     seconds: float
+
+    @property
+    def optimality(self) -> str:
+        """What the solver proved, in words."""
+        if self.optimal:
+            return "The solver proved these weights the best for the sampled pairs."
+        if self.gap is None:
+            return "The solver stopped at its time limit with no bound on how much better other weights might be."
+        return f"The solver stopped at its time limit; other weights might cost up to {self.gap:.0%} less (its gap)."
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,91 @@
+"""The evaluation page: how far detection and profiles can be trusted on this data."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Input, Output, State, dcc, html
+from dash.development.base_component import Component
+
+from components.evaluation.profile_results import profile_results
+from components.evaluation.series_results import series_results
+from components.evaluation.training import training_panels
+from components.markup import markup
+from components.panels import empty_state, failed_state, page_heading, panel
+from components.routing import PageRequest, link, page
+from components.server.access import Role, audit, callback
+from components.server.jobs import Job
+from core.casework import datasets
+from core.casework.evaluations import Evaluations, run_evaluation
+from core.casework.preferences import units_of
+from core.casework.workspace import current_workspace
+
+EVALUATION = Job("evaluation", run_evaluation, role=Role.ANALYST)
+_TABS = {"series": "Finding series", "profiles": "Finding the offender's base", "training": "Known series and training"}
+_WAITING = {"series": "Testing every method on your data", "profiles": "Profiling your solved series"}
+
+
+def _results(evaluations: Evaluations, tab: str) -> list[Component] | None:
+    """A tab's content, or None if it waits on a job."""
+    if tab == "training":
+        return training_panels(evaluations.known)
+    if tab == "series":
+        evaluation = evaluations.of_series()
+        return series_results(evaluation) if evaluation else None
+    if not evaluations.solved:
+        words = (
+            "Profiles are tested on solved series: known series whose offender's address is on file. There are none."
+        )
+        add = dcc.Link("Add addresses on the map page", href=link("/map", dataset=evaluations.version.dataset_id))
+        return [panel("No solved series", empty_state(words, add))]
+    accuracy = evaluations.of_profiles()
+    return profile_results(accuracy, units_of(evaluations.workspace)) if accuracy else None
+
+
+def _waiting(version: datasets.Version, tab: str) -> Component:
+    request = {"dataset_id": version.dataset_id, "version_id": version.id, "subject": tab}
+    again = dmc.Button("Start again", id="evaluation-start", variant="default", size="xs")
+    return panel(
+        _WAITING[tab],
+        html.P("The result is remembered until the data or its known series change.", className="soft"),
+        EVALUATION.panel(),
+        html.Div(again, className="row start-again"),
+        dcc.Store(id="evaluation-request", data=request),
+        className="searching",
+    )
+
+
+@page("/evaluation", "Evaluation", Role.ANALYST, needs_dataset=True)
+def layout(request: PageRequest) -> Component:
+    """The chosen tab's results, computed in the background if need be."""
+    tab = request.choice("tab", "series", _TABS)
+    content = _results(Evaluations(current_workspace(), request.data), tab) or _waiting(request.data, tab)
+    tabs = markup("evaluation/tabs.html", tabs=_TABS, tab=tab, dataset_id=request.data.dataset_id)
+    return html.Div(
+        [
+            page_heading("Evaluation", "How far can I trust it on my data?", tabs),
+            html.Div(content, id="evaluation-content", className="stack"),
+        ]
+    )
+
+
+@callback(Input("evaluation-start", "n_clicks"), State("evaluation-request", "data"), role=Role.ANALYST)
+def start(_: int | None, request: dict[str, str]) -> None:
+    """Queue the evaluation as soon as the page finds that there is none."""
+    audit("run", what="evaluation", dataset=request["dataset_id"])
+    EVALUATION.start(dataset_id=request["dataset_id"], version_id=request["version_id"], subject=request["subject"])
+
+
+@callback(
+    Output("evaluation-content", "children"),
+    Input(EVALUATION.result_id, "data"),
+    State("evaluation-request", "data"),
+    role=Role.ANALYST,
+    prevent_initial_call=True,
+)
+def show(_: Any, request: dict[str, str]) -> list[Component] | Component:
+    """Draw the finished evaluation."""
+    workspace = current_workspace()
+    results = _results(Evaluations(workspace, datasets.version(workspace, request["version_id"])), request["subject"])
+    return results or failed_state(
+        "The known series changed meanwhile, or the result could not be kept; reload the page."
+    )
