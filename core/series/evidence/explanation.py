@@ -30,24 +30,23 @@ def _fits(wording: Wording, weighing: Weighing, probabilities: np.ndarray) -> tu
     return tuple(fits)
 
 
+def _marks(wording: Wording, reason: Reason) -> list[str]:
+    if reason.feature == "hours":
+        return [f"times {wording.usual_hours[1]}"]
+    names = [wording.trait_name(trait) for trait in wording.habits(reason.feature)[:2]]
+    # "Yes", "2" or a bare code means nothing without its field's name.
+    return [f"“{name}”" if len(name) > 6 else f"{reason.label.lower()} “{name}”" for name in names]
+
+
 def _sentence(wording: Wording, shared: list[Reason]) -> str:
     """The set in one line. Narratives stay out of it, since it travels in exports."""
-    table = wording.model.incidents.table.iloc[wording.model.features.rows[wording.members]]
-    days = (table["occurred_to"].max().normalize() - table["occurred_from"].min().normalize()).days + 1
-    where = (
-        "at one map point" if wording.radius_m < 1 else f"within {wording.units.distance(wording.radius_m)} of one spot"
-    )
-    mostly = "" if wording.inside == len(table) else "mostly "
-    habits = []
-    for reason in shared:
-        if reason.weight < _WORTH_SAYING or reason.feature in ("place", "days", "narrative"):
-            continue
-        if reason.feature == "hours":
-            habits.append(f"times {wording.usual_hours[1]}")
-        elif traits := wording.habits(reason.feature):
-            habits.append(f"{reason.label.lower()} {listed([f'“{wording.trait_name(t)}”' for t in traits[:2]])}")
-    in_common = f"what recurs is {listed(habits[:3])}" if habits else "no unusual M.O. or time of day recurs"
-    return f"{counted(len(table), 'crime')} in {counted(days, 'day')}, {mostly}{where}; {in_common}."
+    size, radius_m = len(wording.members), wording.radius_m
+    where = "at one map point" if radius_m < 1 else f"within {wording.units.distance(radius_m)} of one spot"
+    telling = [r for r in shared if r.weight >= _WORTH_SAYING and r.feature not in ("place", "days", "narrative")]
+    marks = [mark for reason in telling for mark in _marks(wording, reason)]
+    marked = f"marked by {listed(marks[:3])}" if marks else "with no unusual M.O. or time of day in common"
+    mostly = "" if wording.inside == size else "mostly "
+    return f"{counted(size, 'crime')} in {counted(wording.days, 'day')}, {mostly}{where}, {marked}."
 
 
 def _membership(model: EvidenceModel, weighing: Weighing) -> np.ndarray:

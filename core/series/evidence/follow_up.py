@@ -52,9 +52,9 @@ def tempo_of(model: EvidenceModel, incident_ids: Iterable[str], today: pd.Timest
     another = chance_of_another(model.prior, len(members))
     waiting = another * timing.chance_of_silence(widened(model.prior), members, silence)
     active = waiting / (waiting + 1 - another)
-    pace = "more than one a day" if gap < 0.75 else "one a day" if gap < 1.5 else f"one every {round(gap)} days"
+    pace = "one a day or more" if gap < 1.5 else f"about one every {round(gap)} days"
     since = f"Nothing for {counted(round(silence), 'day')}" if silence >= 1 else "Last struck within a day"
-    words = f"{since}{f', after about {pace}' if len(members) > 1 else ''}; {chance(active)} chance of more to come."
+    words = f"{since}{f', after {pace}' if len(members) > 1 else ''}; {chance(active)} chance of more to come."
     return Tempo(gap, silence, active, active < QUIET_BELOW, words)
 
 

@@ -133,7 +133,13 @@ class Wording:
     def radius_m(self) -> float:
         """The distance from the centre that holds the set, less any far strays."""
         metres = self._metres[self.members]
-        return float(metres[metres <= 3 * np.median(metres) + 1].max())
+        return float(metres[metres <= 2.5 * np.quantile(metres, 0.75, method="higher") + 1].max())
+
+    @cached_property
+    def days(self) -> int:
+        """Calendar days from the first crime to the last, both counted."""
+        table, rows = self.model.incidents.table, self.model.features.rows[self.members]
+        return (table["occurred_to"].iloc[rows].max().date() - table["occurred_from"].iloc[rows].min().date()).days + 1
 
     @property
     def inside(self) -> int:
@@ -142,22 +148,20 @@ class Wording:
 
     def _shared_place(self) -> str:
         peers, noun = self._peers
-        inside, total = self.inside, len(self.members)
-        close = (self._metres[peers] <= self.radius_m + 1).sum()
+        inside, close = _of(self.inside, len(self.members)), self._close_peers
         if self.radius_m < 1:
-            return f"{_of(inside, total)} at one map point, as are {close:,} other {noun}"
+            return f"{inside} at one map point; other {noun} there: {close:,}"
         share = chance(close / max(len(peers), 1))
-        return (
-            f"{_of(inside, total)} within {self.units.distance(self.radius_m)} of their centre; {share} of other {noun}"
-        )
+        return f"{inside} within {self.units.distance(self.radius_m)} of their centre; {share} of other {noun}"
+
+    @cached_property
+    def _close_peers(self) -> int:
+        return int(np.searchsorted(self._peer_metres, self.radius_m + 1))
 
     def _shared_days(self) -> str:
-        timing, (peers, noun) = self.model.features.timing, self._peers
-        window_days = self.model.features.hours.window_hours[self.members].min() / 24
-        span = max(np.ptp(timing.days[self.members]) + window_days, 1)
-        usual = (self._metres[peers] <= self.radius_m + 1).sum() * min(span / (np.ptp(timing.days) + 1), 1)
+        usual = self._close_peers * min(self.days / (np.ptp(self.model.features.timing.days) + 1), 1)
         expected = "under 0.1" if usual < 0.1 else f"{usual:,.{int(usual < 10)}f}"
-        days = counted(round(span), "day")
+        days, noun = counted(self.days, "day"), self._peers[1]
         return f"{len(self.members)} in {days}; that area averages {expected} other {noun} in that time"
 
     def _shared_hours(self) -> str | None:
@@ -228,7 +232,7 @@ class Wording:
         shown = telling[:1] + [trait for trait in telling[1:3] if counts[trait] > own and self._base_rates[trait] < 0.5]
         facts = [self.trait_fact(feature, trait, own, " of them") for trait in shown]
         lacks = [
-            f"Not {self.trait_name(t)}, as in {_of(counts[t], known[t] - own)}"
+            f"Lacks {self.trait_name(t)}, seen in {_of(counts[t], known[t] - own)} of them"
             for t in self.habits(feature)
             if t not in has
         ]
