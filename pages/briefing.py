@@ -63,7 +63,7 @@ def layout(request: PageRequest) -> Component:
     return html.Div(
         [
             dmc.VisuallyHidden(html.H1("Briefing")),
-            html.Div(sections, className="briefing-stage"),
+            html.Div(sections, id="briefing-stage", className="briefing-stage"),
             _bar(briefing, shown, len(slides)),
             dmc.Modal(id="briefing-chooser", title="Series with a slide of their own"),
             dcc.Store(id="briefing-deck", data={"version": request.data.id, "series": references}),
@@ -78,14 +78,20 @@ def layout(request: PageRequest) -> Component:
 keep_in_url(slide=Input("briefing-slide", "data"))
 
 
-@callback(Input("briefing-to-draw", "data"), State("briefing-deck", "data"), role=Role.VIEWER)
-def draw_next_series(references: list[str], deck: dict[str, Any]) -> None:
+@callback(
+    Output("briefing-stage", "aria-busy"),
+    Input("briefing-to-draw", "data"),
+    State("briefing-deck", "data"),
+    role=Role.VIEWER,
+)
+def draw_next_series(references: list[str], deck: dict[str, Any]) -> bool:
     """Draw one waiting slide, then ask for the next, so that one briefing never takes many of the server's threads."""
     briefing = _briefing(deck["version"])
     for choice in briefing.chosen(references[:1]):
         set_props(f"slide-{choice.reference}", {"children": markup("slide.html", slide=briefing.series_slide(choice))})
     if references[1:]:
         set_props("briefing-to-draw", {"data": references[1:]})
+    return bool(references[1:])
 
 
 @callback(

@@ -64,14 +64,14 @@ def _form(prefix: str, wording: Wording, masthead: Masthead) -> Component:
 
     def field(name: str, label: str, rows: int = 1, **props: Any) -> Component:
         props |= {"id": f"{prefix}-{name}", "label": label, "value": values[name]}
-        return dmc.TextInput(**props) if rows == 1 else dmc.Textarea(rows=rows, resize="vertical", **props)
+        return dmc.TextInput(**props) if rows == 1 else dmc.Textarea(autosize=True, minRows=rows, **props)
 
     text = [
         field("title", "Title"),
-        field("summary", "Summary", 3),
-        field("shared", "What the crimes share, one point a line", 6),
+        field("summary", "Summary", 2),
+        field("shared", "What the crimes share, one point a line", 5),
         field("timing", "When it happens", 2),
-        field("action", "Recommended action", 3),
+        field("action", "Recommended action", 2),
     ]
     papers = [{"value": paper, "label": label} for paper, label in PAPERS.items()]
     agency = [

@@ -67,7 +67,7 @@ def _form(prefix: str, title: str) -> Component:
     return dmc.Stack(
         [
             dmc.TextInput(id=f"{prefix}-title", label="Title", value=title),
-            dmc.Textarea(id=f"{prefix}-note", label="Note for the reader", value="", rows=4),
+            dmc.Textarea(id=f"{prefix}-note", label="Note for the reader", value="", autosize=True, minRows=3),
             dmc.Group(choices, grow=True),
             html.P(
                 "The link will always show these results and this map position, addresses and narratives included, "

@@ -40,7 +40,7 @@ def study_editor(study: Study) -> Component:
         panel(
             "About",
             dmc.TextInput(id="study-title", label="Title", value=study.title),
-            dmc.Textarea(id="study-summary", label="Summary", value=study.summary, rows=3, resize="vertical"),
+            dmc.Textarea(id="study-summary", label="Summary", value=study.summary, autosize=True, minRows=3),
         ),
         *(_step(study, place, views.get(step.view_id)) for place, step in enumerate(study.steps)),
         panel("Add a view", dmc.Group([picker, _button("Add", "add", size="sm")], align="end")),
@@ -60,7 +60,7 @@ def _step(study: Study, place: int, view: View | None) -> Component:
     commentary = study.steps[place].commentary
     return panel(
         f"{place + 1}. {view.title if view else 'Deleted view'}",
-        dmc.Textarea(id={"study-commentary": place}, label="Commentary", value=commentary, rows=3, resize="vertical"),
+        dmc.Textarea(id={"study-commentary": place}, label="Commentary", value=commentary, autosize=True, minRows=3),
         term=view.link_words if view and (view.revoked or view.expires_at) else "",
         actions=[
             _button("Earlier", "earlier", place, disabled=place == 0),

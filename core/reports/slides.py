@@ -11,8 +11,8 @@ from core.casework.series_store import Series
 from core.reports.pdf import typeset
 from core.reports.trends import PERIOD_DAYS, Comparison, DistrictTrend, Period, Trends
 
-DISTRICTS_PER_SLIDE = 8
-USUAL_DISTRICTS = 24
+DISTRICTS_PER_SLIDE = 10
+USUAL_DISTRICTS = 30
 SERIES_PER_GROUP = 4
 
 
@@ -84,7 +84,7 @@ def casework_slide(series: Sequence[Series], now: datetime) -> Slide:
     active = [each for each in series if each.status == "active" and each.created_at < since]
     closed = [each for each in series if each.closed_at and each.closed_at >= since]
     dormant = sum(each.status == "dormant" and each.created_at < since for each in series)
-    headline = f"In the last {PERIOD_DAYS} days: {len(new)} confirmed and {len(closed)} closed. Active from before: {len(active)}."
+    headline = f"{len(new)} confirmed and {len(closed)} closed in {PERIOD_DAYS} days; {len(active)} active from before."
     return Slide(
         "lists",
         "Series",

@@ -7,7 +7,7 @@ from dash import Input, Output, State, ctx, dcc, html
 from dash.development.base_component import Component
 
 from components.icons import icon
-from components.panels import empty_state, failed_state, page_heading, panel
+from components.panels import empty_state, failed_state, page_heading
 from components.reports.snapshot_view import snapshot_view
 from components.reports.study_editor import study_editor
 from components.routing import PageRequest, link, page
@@ -61,7 +61,7 @@ def _step(step: Step) -> list[Component]:
         return [failed_state(str(error))]
     audit("view", view=view.id, dataset=view.dataset_id)
     prose = [html.P(text, className="prose") for text in (step.commentary, view.note) if text]
-    return [*([panel(view.title, *prose)] if prose else []), snapshot_view(snapshot)]
+    return [*([html.Div(prose, className="panel")] if prose else []), snapshot_view(snapshot)]
 
 
 def _export_menu(study: Study) -> Component:

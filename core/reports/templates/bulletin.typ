@@ -97,7 +97,7 @@
 #set text(size: 7.5pt)
 #table(
   columns: bulletin.columns.map(column => if column.share == 0 { auto } else { column.share * 1fr }),
-  inset: (x: 3pt, y: 2.2pt),
+  inset: (x: 3pt, y: if bulletin.rows.len() > 24 { 1.7pt } else { 2.4pt }),
   stroke: (_, row) => (bottom: if row == 0 { 0.8pt } else { 0.25pt + luma(170) }),
   table.header(..bulletin.columns.map(column => strong(if column.share == 0 { column.name } else { fitted(column.name, 2) }))),
   ..bulletin.rows.map(row => row.zip(bulletin.columns).map(((cell, column)) => table.cell(

@@ -17,7 +17,7 @@
 #let counts(slide) = table(
   columns: (2fr,) + (1fr,) * (slide.header.len() - 1),
   align: (column, _) => horizon + if column == 0 { left } else { right },
-  inset: (x: 8pt, y: 7.5pt),
+  inset: (x: 8pt, y: 6.5pt),
   stroke: (_, row) => (bottom: if row < 2 { 1.2pt } else { 0.5pt + luma(200) }),
   table.header(..slide.header.map(name => text(size: 17pt, fill: soft, name))),
   ..slide.rows.flatten().map(cell => if cell.change == none { cell.words } else {
