@@ -50,7 +50,7 @@ def layout(request: PageRequest) -> Component:
         html.Div([_toolbar(found), incident_grid(found.incidents)], className="incident-table"),
         html.Div([the_map, html.Div(id="incidents-card")], className="incident-map"),
     ]
-    question = f"Which {'of the chosen offences' if version.offences else 'incidents'} do I want to look at?"
+    question = "What happened, where and when?"
     return html.Div(
         [
             page_heading("Incidents", question, *_onward_buttons()),

@@ -8,8 +8,8 @@ from dash.development.base_component import Component
 
 from components.markup import markup
 from components.panels import stat
-from core.incidents.options import ROLES
-from core.words import counted
+from core.incidents.options import FIELD_ROLES, ROLES
+from core.words import counted, listed
 
 
 def account_of_rows(report: Mapping[str, Any]) -> Component:
@@ -18,6 +18,8 @@ def account_of_rows(report: Mapping[str, Any]) -> Component:
     lines = [f"{counted(count, 'row')} rejected: {reason}." for reason, count in report["reasons"].items()]
     if report["unplaced"]:
         lines.append(f"Incidents with no place ({report['unplaced']:,}) still appear in the incident table.")
+    compared = [name for name, role in report["roles"].items() if role in (*FIELD_ROLES, "narrative")]
+    lines.append(f"Incidents are compared by {listed(['place', 'time', *compared])}.")
     return html.Div(
         [
             html.Div([stat(f"{report[key]:,}", label) for key, label in labels.items()], className="row"),

@@ -35,7 +35,7 @@ def filter_controls(incidents: Incidents, wanted: IncidentFilter) -> Component:
     options = _options(incidents)
 
     def several(name: str, label: str, values: list[str]) -> Component:
-        return dmc.MultiSelect(
+        select = dmc.MultiSelect(
             id=f"incidents-{name}",
             label=label,
             data=options[name],
@@ -46,9 +46,8 @@ def filter_controls(incidents: Incidents, wanted: IncidentFilter) -> Component:
             size="xs",
             limit=200,
             comboboxProps={"width": 340, "position": "bottom-start"},
-            className=f"filter-{name}",
-            display=None if options[name] else "none",
         )
+        return html.Div(select, className=f"filter-{name}", hidden=not options[name])
 
     def when(name: str, label: str, value: object) -> Component:
         look = {"valueFormat": "D MMM YYYY", "clearable": True, "size": "xs", "placeholder": "Any date"}
@@ -86,13 +85,12 @@ def incident_grid(incidents: Incidents) -> Component:
         {"field": name, "headerName": heading, "width": width, "tooltipField": name}
         for name, (heading, width) in headings(incidents).items()
     ]
-    columns[0]["pinned"] = "left"
     options = {
         "rowSelection": {"mode": "multiRow", "headerCheckbox": False},
-        "selectionColumnDef": {"pinned": "left", "width": 36, "headerName": "", "headerTooltip": "Tick incidents"},
+        "selectionColumnDef": {"width": 36, "headerName": "", "headerTooltip": "Tick incidents"},
         "cacheBlockSize": 100,
         "maxBlocksInCache": 20,
-        "overlayNoRowsTemplate": "No incident matches these filters.",
+        "localeText": {"noRowsToShow": "No incident matches these filters."},
     }
     return grid(
         "incidents-table",

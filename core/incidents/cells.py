@@ -54,8 +54,8 @@ def _read(path: Path) -> pd.DataFrame:
         return _from_table(parquet_table(path))
     if re.match(rb'SQLite format 3|(\xef\xbb\xbf)?\s*\{\s*"', opening):
         return _read_layer(path)
-    with path.open("rb") as file:
-        return _from_rows(text_rows(decode(file)))
+    with path.open("rb") as file, decode(file) as text:
+        return _from_rows(text_rows(text))
 
 
 def _read_archive(path: Path) -> pd.DataFrame:
@@ -74,7 +74,8 @@ def _read_archive(path: Path) -> pd.DataFrame:
         texts = [member for member in members if member.filename.lower().endswith((".csv", ".tsv"))]
         if len(texts) != 1:
             raise InputError("The archive must hold one shapefile or one CSV file; unpack it and load the right file.")
-        return _from_rows(text_rows(decode(archive.open(texts[0]))))
+        with decode(archive.open(texts[0])) as text:
+            return _from_rows(text_rows(text))
 
 
 def _read_workbook(path: Path) -> pd.DataFrame:

@@ -29,6 +29,11 @@ class Column:
         """Its name in plain words."""
         return words_of(self.name)
 
+    @property
+    def unnamed(self) -> bool:
+        """Whether the file gave it no name."""
+        return bool(re.fullmatch(r"Column \d+", self.name))
+
     def says(self, *patterns: re.Pattern[str]) -> bool:
         """Whether its name has a word from any of these patterns."""
         return any(pattern.search(self.words) for pattern in patterns)
@@ -92,7 +97,8 @@ class Column:
     @property
     def holds_fine_degrees(self) -> bool:
         """Whether it holds numbers that, whatever its name, are likely to be degrees."""
-        return self.share(r"[-+−]?1?\d?\d[.,]\d{2,}$") > 0.7
+        decimals = 1 if self.unnamed else 2
+        return self.share(rf"[-+−]?1?\d?\d[.,]\d{{{decimals},}}°? ?[NSEW]?$") >= 0.5
 
     @property
     def holds_points(self) -> bool:

@@ -9,6 +9,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
+from core.errors import InputError
 from core.incidents.options import UndecidedError
 from core.incidents.values import by_value, extract, fold, plain_numbers, rewrite, words_of
 
@@ -82,6 +83,7 @@ def decide_day_first(own: list[pd.Series], others: Iterable[pd.Series], stated: 
     None when no date is written in a way that depends on it.
     """
     day_first, month_first, either = _dates_by_order(own)
+    _refuse_short_year_first(day_first + month_first + either)
     ask = "(--day-first or --month-first)"
     if stated is not None:
         agreeing, contrary = (day_first, month_first) if stated else (month_first, day_first)
@@ -109,7 +111,7 @@ def _dates_by_order(columns: Iterable[pd.Series]) -> tuple[list[str], list[str],
     """The distinct dates that must be day-first, that must be month-first, and that could be either."""
     day_first, month_first, either = [], [], []
     for cells in columns:
-        for text in extract(cells.drop_duplicates(), _LEADING_DATE)["date"].dropna().unique().tolist():
+        for text in _numeric_dates(cells):
             first, second, _ = map(int, re.findall(r"\d+", text))
             if 0 < second <= 12 < first <= 31:
                 day_first.append(text)
@@ -118,6 +120,18 @@ def _dates_by_order(columns: Iterable[pd.Series]) -> tuple[list[str], list[str],
             elif first != second and max(first, second) <= 12:
                 either.append(text)
     return sorted(day_first), sorted(month_first), sorted(either)
+
+
+def _numeric_dates(cells: pd.Series) -> list[str]:
+    return extract(cells.drop_duplicates(), _LEADING_DATE)["date"].dropna().unique().tolist()
+
+
+def _refuse_short_year_first(dates: list[str]) -> None:
+    """24-03-25 reads as a day in 2025, but a year would not change more often than the day does."""
+    parts = [[int(number) for number in re.findall(r"\d+", text)] for text in dates]
+    firsts, lasts = {first for first, _, _ in parts}, {last for _, _, last in parts}
+    if len(lasts) > 2 * len(firsts) and max(lasts) <= 31 and all(middle <= 12 for _, middle, _ in parts):
+        raise InputError(f"Dates such as {dates[0]} seem to start with the year; write the year with four digits.")
 
 
 def _split(text: pd.Series) -> pd.DataFrame:

@@ -16,12 +16,15 @@ from core.incidents import limits
 
 SEPARATORS = "\t;|,"
 """The comma is last, so that it loses a tie: it may be the decimal mark."""
+# Offered every code page, the detector takes a Western file with few accents for a Baltic or Central European one.
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_ENCODINGS = [*_UNICODE, "cp1252", "cp1251", "cp1253", "cp932", "gb18030", "cp949"]
 _MEASUREMENT = re.compile(r"\s*(?:POINT ?)?\(?[-+−]?\d+[.,]\d.*")
 
 
 def decode(file: IO[bytes]) -> io.TextIOWrapper:
     """The file as a stream of text. All of it is examined: its only accent may be on the last line."""
-    found = chardet.detect(file.read(), max_bytes=sys.maxsize, encoding_era=chardet.EncodingEra.MODERN_WEB)
+    found = chardet.detect(file.read(), max_bytes=sys.maxsize, include_encodings=_ENCODINGS)
     if found["encoding"] is None:
         raise InputError("The file is not a table in a known format; save it as CSV or as an Excel workbook.")
     file.seek(0)

@@ -22,7 +22,7 @@ PASSING_REASONS = (PEOPLE_OFF, EMPTY, TOO_VARIED)
 _ROWS_TO_JUDGE = 200
 """Below this, two columns can agree by chance, and only names are trusted."""
 _ANY = re.compile("")
-_OUTCOME = v.any_word("arrest* status outcome* dispos* clear* recover* value amount count number date time")
+_OUTCOME = v.any_word("arrest* status outcome* dispos* clear* recover* value amount count number date time by")
 _OUTCOME_VALUES = v.any_word("open closed cleared arrest* pending inactive active unfounded suspended charged invest*")
 _WEEKDAYS = v.any_word("(?:mon|tues?|wed(?:nes)?|thur?s?|fri|sat(?:ur)?|sun)(?:day)? lunes martes jueves viernes")
 _SEXES = v.any_word("male female hombre mujer masculino femenino feminino homme femme")
@@ -152,7 +152,7 @@ def _why_not_mo(column: Column) -> str:
         or sum(bool(_OUTCOME_VALUES.search(value)) for value in spoken) > max(len(spoken) / 2, 1),
         "a measurement or a reference number": column.numeric
         and not list_separator(column.counts, column.words)
-        and (len(column.counts) > 40 or not column.within(0, 9999)),
+        and (len(column.counts) > 40 or column.counts.max() == 1 or not column.within(0, 9999)),
     }
     return next((why for why, holds in reasons.items() if holds), "")
 

@@ -29,7 +29,7 @@ _NO_ADDRESS = r"(?i)unknown|\bunk\b|nk.loc|no (?:location|address)|protect priva
 def coordinates(cells: pd.Series) -> pd.Series:
     """Plain numbers, or degrees written with minutes, seconds or a compass letter."""
     values = numbers(cells)
-    marked = values.isna() & cells.str.contains(r"\d.*[°ºNSEW]|^[NSEW] ?\d")
+    marked = values.isna() & cells.str.contains("[°ºNSEW]")
     return values.fillna(by_value(cells[marked], _degrees, "float")) if marked.any() else values
 
 
@@ -54,7 +54,9 @@ def read_places(
         north, east = split_points(cells[names[0]])
     absent = north.isna() | east.isna()
     # Exports write 0,0 or -1,-1 for "not geocoded". No land lies within a degree of there.
-    zero = ((north.abs() <= 1) & (east.abs() <= 1)) | ((north * east == 0) & ((north + east).abs() > 180))
+    zero = (north.abs() <= 1) & (east.abs() <= 1)
+    for axis in (north, east):
+        zero |= (axis == 0) & (axis.mask(axis == 0).abs().median() > 2)
     north, east = north.mask(absent | zero), east.mask(absent | zero)
     if north.notna().any():
         if is_projected(north, east):
@@ -64,7 +66,7 @@ def read_places(
             notes.append("Latitude and longitude were the wrong way round, and were swapped.")
         north, east = _mend_swapped_rows(north, east.mask(east.between(180, 360, "right"), east - 360), notes)
     impossible = ~((north.abs() <= 90) & (east.abs() <= 180))
-    problems = ["no coordinates", "coordinates are 0,0 or a like placeholder", "coordinates are out of range"]
+    problems = ["no coordinates", "coordinates are 0,0 or another placeholder", "coordinates are out of range"]
     problem = pd.Categorical.from_codes(np.select([absent, zero, impossible], [0, 1, 2], -1), problems)
     north, east = north.mask(impossible).round(7), east.mask(impossible).round(7)
     return pd.DataFrame({"latitude": north, "longitude": east, "problem": problem})
@@ -85,7 +87,8 @@ def zone_of(places: pd.DataFrame) -> str | None:
 def crs_names() -> list[str]:
     """Every current projected system, as "name (EPSG:code)"."""
     systems = [query_crs_info(authority, PJType.PROJECTED_CRS) for authority in ("EPSG", "ESRI")]
-    return [f"{crs.name.replace('_', ' ')} ({crs.auth_name}:{crs.code})" for crs in chain(*systems)]
+    names = (f"{crs.name.replace('_', ' ')} ({crs.auth_name}:{crs.code})" for crs in chain(*systems))
+    return list(dict.fromkeys(names))
 
 
 def find_crs(name: str) -> CRS:
@@ -106,6 +109,7 @@ def far_outliers(places: pd.DataFrame) -> pd.Series:
     """Lone points far beyond the area that holds the rest. A second town, with places of its own, is not one."""
     points = places[["latitude", "longitude"]]
     far = _beyond_the_rest(points["latitude"], points["longitude"], points["latitude"], points["longitude"])
+    far &= far.sum() < (len(far) - 1) / 2
     if far.any():
         distinct = points[far].drop_duplicates()
         towns = distinct.round().value_counts().loc[lambda count: count >= 10].index

@@ -21,7 +21,7 @@ from core.incidents.roles import has_date, propose_roles, require_place
 from core.incidents.sensitive import without_contacts
 from core.incidents.table import Incidents, MoField
 from core.incidents.times import read_times, with_date_order
-from core.incidents.values import by_value, flags, fold, identifiers, known
+from core.incidents.values import by_value, flags, fold, identifiers, known, rewrite
 from core.progress import Progress, silent
 from core.words import counted
 
@@ -138,7 +138,7 @@ def _read_texts(
         "incident_id": identifiers,
         "offence": categories,
         "series": _series_labels,
-        "address": lambda cells: known(cells).str.replace(r"\s{2,}", " ", regex=True),
+        "address": lambda cells: rewrite(known(cells), r"\s{2,}", " "),
         "district": lambda cells: by_value(known(cells), lambda text: fold(text).title()),
     }
     absent = pd.Series(index=cells.index, dtype="str")

@@ -165,7 +165,7 @@ def _find_id(proposal: Proposal) -> None:
             return 1
         if v.ID.fullmatch(column.words.removeprefix("unique ").removeprefix("offense ")):
             return 2
-        leads = column is proposal.columns[0] and not column.words.startswith("column ")
+        leads = column is proposal.columns[0] and not column.unnamed
         unique = len(column.counts) > max(0.9 * len(column.sample), 20) and column.share(r".*\d[.,:/]\d") < 0.5
         return 3 if unique and (leads or column.says(v.ID)) else 0
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 import pandas as pd
 
 from core.incidents import vocabulary
-from core.incidents.values import words_of
+from core.incidents.values import rewrite, words_of
 from core.incidents.vocabulary import any_word
 
 _TRAIT_NAME = any_word(
@@ -102,7 +102,7 @@ def is_personal(name: str, values: Collection[str]) -> bool:
 
 def without_contacts(text: pd.Series) -> pd.Series:
     """Free text with e-mail addresses, telephone numbers and social security numbers taken out."""
-    return text.str.replace(_CONTACT, "[removed]", regex=True)
+    return rewrite(text, _CONTACT, "[removed]")
 
 
 def are_lapd_codes(codes: Collection[str]) -> bool:

@@ -18,7 +18,7 @@ _UNKNOWN = (
     r"|sin (?:datos?|informaci.n|especificar)|desconocid[oa]|desconhecid[oa]|no (?:reporta(?:do)?|informado|aplica)"
     r"|n.o informad[oa]|ignorado|inconnue?|non renseign.e?|unbekannt|onbekend|sconosciuto|ok.nd)[^\pL\pN]*"
 )
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
 YES = frozenset({"y", "yes", "true", "t", "si", "sí", "sim", "oui", "ja"})
 NO = frozenset({"n", "no", "false", "f", "não", "nao", "non", "nein", "nee"})
@@ -58,7 +58,7 @@ def extract(cells: pd.Series, pattern: str) -> pd.DataFrame:
 
 
 def rewrite(cells: pd.Series, pattern: str, replacement: str) -> pd.Series:
-    """Replace a pattern, with \\1 for its first group. Pandas would do this one cell at a time in Python."""
+    """Replace a pattern, with \\1 for its first group. It takes linear time, where pandas may backtrack in Python."""
     rewritten = pc.replace_substring_regex(pa.array(cells), pattern, replacement)
     return pd.Series(pd.array(rewritten, dtype="str"), index=cells.index)
 

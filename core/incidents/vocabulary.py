@@ -81,7 +81,7 @@ MO = any_word(
     "mo mocodes? modus method* means entry exit poe moe premis* prem weapon* tool* force* propert* stolen taken "
     "target* ransack* alarm* occup* present dwelling building modalidad* arma* medio lugar bien tipo_local "
     "(?:location|loc|place)_(?:type|category|desc*|of) inside* attempt* atpt versuch tatmittel begehung* "
-    "action* behaviou?r* approach disguise"
+    "action* behaviou?r* approach disguise search* damage floor"
 )
 BOOKKEEPING = any_word(
     "arrest* status outcome* dispos* resolution result* clear* solved closed case investigat* detective unit agency "

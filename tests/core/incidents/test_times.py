@@ -127,6 +127,8 @@ def test_an_order_that_nothing_decides_is_asked_for(read):
 def test_contradictory_orders_are_refused(read):
     with pytest.raises(UndecidedError, match="mix"):
         read({"date": ["13/04/2024", "04/14/2024"]})
+    with pytest.raises(InputError, match="four digits"):
+        read({"date": ["24-03-25", "24-03-26", "24-04-02"]})
     with pytest.raises(UndecidedError, match="cannot be day-first"):
         read({"date": ["03/04/2024", "04/14/2024"]}, day_first=True)
 
