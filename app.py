@@ -1,13 +1,9 @@
 """Builds the Dash app and exposes its WSGI server. `python app.py` serves it."""
 
-import os
 import pkgutil
 from importlib import import_module
 
 from flask import Flask
-
-# Mantine needs React 19, and Dash reads this when it is first imported.
-os.environ["REACT_VERSION"] = "19.2.4"
 
 _INDEX = """<!DOCTYPE html>
 <html lang="en">
@@ -17,12 +13,13 @@ _INDEX = """<!DOCTYPE html>
 
 
 def _build() -> Flask:
-    from components.server.install import install
-    from dash import Dash
+    from dash import Dash, _dash_renderer
 
     import pages
+    from components.server.install import install
     from components.shell import shell
 
+    _dash_renderer._set_react_version("19.2.4")  # Mantine draws nothing on the default
     for module in pkgutil.walk_packages(pages.__path__, "pages."):
         import_module(module.name)
     app = Dash(__name__, title="Throughline", update_title="", index_string=_INDEX, suppress_callback_exceptions=True)
