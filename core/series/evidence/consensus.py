@@ -1,4 +1,4 @@
-"""From many drawn partitions to one list of series, with how often each series and each member held."""
+"""From many drawn partitions to one list of series, with how well each held."""
 
 from dataclasses import dataclass
 
@@ -13,11 +13,9 @@ _SEED_DRAWS = 15
 
 @dataclass(frozen=True, eq=False)
 class Consensus:
-    """Disjoint series. `support` is the share of draws in which most of one is a series; `purity` the share that is."""
+    """Disjoint series. `purity` is the share of each that a draw puts in one series, on average."""
 
     sets: Sets
-    membership: np.ndarray
-    support: np.ndarray
     purity: np.ndarray
 
 
@@ -46,10 +44,7 @@ class _Draws:
         """How these sets fare in the draws."""
         overlap = self.counterparts(sets)
         owners = np.repeat(np.arange(len(sets)), np.diff(overlap.indptr))
-        support = np.bincount(owners, 2 * overlap.data > sets.sizes[owners], len(sets)) / self.count
-        purity = np.bincount(owners, overlap.data, len(sets)) / self.count / sets.sizes
-        held = (overlap.sign() @ self.matrix)[sets.owners, sets.members] if len(sets) else np.empty(0)
-        return Consensus(sets, held / np.maximum(np.diff(overlap.indptr), 1)[sets.owners], support, purity)
+        return Consensus(sets, np.bincount(owners, overlap.data, len(sets)) / self.count / sets.sizes)
 
     def settle(self, sets: Sets) -> Sets:
         """Each set redrawn as the crimes that are usually in its counterparts."""

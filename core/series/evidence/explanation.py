@@ -9,11 +9,9 @@ from core.series.evidence.search import Weighing, best_fits, weigh
 from core.series.evidence.wording import Wording
 from core.series.reasons import Explanation, Fit, Reason
 from core.units import Units
-from core.words import counted, listed
 
 NEAR_MISSES = 10
 NEAR_MISS_AT_LEAST = 0.01
-_WORTH_SAYING = 0.25
 
 
 def _fits(wording: Wording, weighing: Weighing, probabilities: np.ndarray) -> tuple[Fit, ...]:
@@ -30,32 +28,13 @@ def _fits(wording: Wording, weighing: Weighing, probabilities: np.ndarray) -> tu
     return tuple(fits)
 
 
-def _marks(wording: Wording, reason: Reason) -> list[str]:
-    if reason.feature == "hours":
-        return [f"times {wording.usual_hours[1]}"]
-    names = [wording.trait_name(trait) for trait in wording.habits(reason.feature)[:2]]
-    # "Yes", "2" or a bare code means nothing without its field's name.
-    return [f"“{name}”" if len(name) > 6 else f"{reason.label.lower()} “{name}”" for name in names]
-
-
-def _sentence(wording: Wording, shared: list[Reason]) -> str:
-    """The set in one line. Narratives stay out of it, since it travels in exports."""
-    size, radius_m = len(wording.members), wording.radius_m
-    where = "at one map point" if radius_m < 1 else f"within {wording.units.distance(radius_m)} of one spot"
-    telling = [r for r in shared if r.weight >= _WORTH_SAYING and r.feature not in ("place", "days", "narrative")]
-    marks = [mark for reason in telling for mark in _marks(wording, reason)]
-    marked = f"marked by {listed(marks[:3])}" if marks else "with no unusual M.O. or time of day in common"
-    mostly = "" if wording.inside == size else "mostly "
-    return f"{counted(size, 'crime')} in {counted(wording.days, 'day')}, {mostly}{where}, {marked}."
-
-
 def _membership(model: EvidenceModel, weighing: Weighing) -> np.ndarray:
     """A series that the search found keeps the search's own probabilities, so that every page shows the same."""
     sets = model.found.sets
     for entry in np.flatnonzero(sets.members == weighing.crimes[0]):
         if np.array_equal(sets[sets.owners[entry]], np.sort(weighing.crimes)):
             entries = sets.bounds[sets.owners[entry]] + np.argsort(np.argsort(weighing.crimes))
-            return np.minimum(model.found.membership[entries], 0.99)
+            return model.membership[entries]
     return weighing.probabilities
 
 
@@ -80,7 +59,7 @@ def explain(model: EvidenceModel, incident_ids: Iterable[str], units: Units = Un
         if (words := wording.shared(feature))
     ]
     shared.sort(key=lambda reason: -reason.weight)
-    return Explanation(_sentence(wording, shared), tuple(shared), _fits(wording, own, _membership(model, own)), misses)
+    return Explanation(wording.sentence(shared), tuple(shared), _fits(wording, own, _membership(model, own)), misses)
 
 
 def similar(

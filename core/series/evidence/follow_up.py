@@ -8,7 +8,7 @@ import pandas as pd
 
 from core.series.evidence.features import allowing_change, days_of
 from core.series.evidence.model import EvidenceModel
-from core.series.evidence.prior import chance_of_another, widened
+from core.series.evidence.prior import chance_of_another
 from core.series.evidence.sets import Sets, Trials
 from core.series.evidence.wording import Wording
 from core.series.reasons import Reason
@@ -16,6 +16,7 @@ from core.units import Units
 from core.words import chance, counted, listed
 
 QUIET_BELOW = 0.15
+_ENDED_BELOW = 0.05
 _MATCH_AT_LEAST = np.log(3)
 _MATCH_CRIMES = 15
 _HABIT_CHANGES = 0.15
@@ -50,11 +51,12 @@ def tempo_of(model: EvidenceModel, incident_ids: Iterable[str], today: pd.Timest
     silence = max(float(now - timing.days[members[-1]]), 0)
     gap = float(np.ptp(timing.days[members]) / max(len(members) - 1, 1))
     another = chance_of_another(model.prior, len(members))
-    waiting = another * timing.chance_of_silence(widened(model.prior), members, silence)
+    waiting = another * timing.chance_of_silence(model.prior, members, silence)
     active = waiting / (waiting + 1 - another)
     pace = "one a day or more" if gap < 1.5 else f"about one every {round(gap)} days"
     since = f"Nothing for {counted(round(silence), 'day')}" if silence >= 1 else "Last struck within a day"
-    words = f"{since}{f', after {pace}' if len(members) > 1 else ''}; {chance(active)} chance of more to come."
+    outlook = "It has probably ended" if active < _ENDED_BELOW else f"{chance(active)} chance of more to come"
+    words = f"{since}{f', after {pace}' if len(members) > 1 else ''}. {outlook}."
     return Tempo(gap, silence, active, active < QUIET_BELOW, words)
 
 

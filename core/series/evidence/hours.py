@@ -39,7 +39,6 @@ class Hours:
     window_hours: np.ndarray
     log_fits: np.ndarray
     peaks: np.ndarray
-    usual: np.ndarray
 
     @classmethod
     def build(cls, start_hours: np.ndarray, window_hours: np.ndarray, traits: sparse.csr_array) -> "Hours":
@@ -60,7 +59,7 @@ class Hours:
             background = (weights[rows] * by_trait[order[telling[rows]]]).sum(axis=1, keepdims=True)
             log_fits[rows, :-1] = np.log(_OFF_HOURS + (1 - _OFF_HOURS) * (weights[rows] @ _HABITS.T) / background)
         peaks = np.append(_HABITS @ usual, 1)
-        return cls(start_hours, window_hours, log_fits, peaks / np.bincount(_STYLES, peaks)[_STYLES], usual)
+        return cls(start_hours, window_hours, log_fits, peaks / np.bincount(_STYLES, peaks)[_STYLES])
 
     def habits(self, prior: Prior, sets: Sets) -> np.ndarray:
         """The probability of each habit, set by set."""

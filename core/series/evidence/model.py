@@ -15,9 +15,10 @@ from core.series.evidence.background import areas_of
 from core.series.evidence.confidence import confidences
 from core.series.evidence.consensus import Consensus, consensus
 from core.series.evidence.features import Features
+from core.series.evidence.membership import memberships, reviewed
 from core.series.evidence.narratives import Narratives
 from core.series.evidence.prior import DEFAULT_PRIOR, LARGEST_SERIES, Prior, updated
-from core.series.evidence.sampler import draw_partitions
+from core.series.evidence.sampler import Draws, draw_partitions
 from core.series.evidence.sequels import with_sequels_joined
 from core.series.evidence.sets import Sets
 
@@ -37,6 +38,7 @@ class EvidenceModel:
     draws: np.ndarray
     found: Consensus
     confidence: np.ndarray
+    membership: np.ndarray
 
     @cached_property
     def narratives(self) -> Narratives:
@@ -45,15 +47,15 @@ class EvidenceModel:
 
     @cached_property
     def by_chance(self) -> tuple[np.ndarray, float]:
-        """The confidences of series found once dates are shuffled, and how many series each stands for."""
+        """The confidences of series found once the crimes are shuffled, and how many series each stands for."""
         table, rng = self.incidents.table, np.random.default_rng(0)
         areas = areas_of(table[["x_m", "y_m"]].to_numpy(), _SHUFFLED_CRIMES // 3)
         sample = self.incidents.take(np.isin(areas, np.linspace(0, areas.max(), 4).round()))
         found, shuffles = [], min(max(_SHUFFLED_CRIMES // len(sample), 1), _MOST_SHUFFLES)
         for _ in range(shuffles):
-            features = Features.build(_with_dates_shuffled(sample, rng))
-            draws, _ = draw_partitions(features, self.prior, silent, learning=False)
-            found.append(confidences(features, self.prior, _settled(features, self.prior, draws)))
+            features = Features.build(_shuffled(sample, rng))
+            draws = draw_partitions(features, self.prior, silent, learning=False)
+            found.append(confidences(features, self.prior, _settled(features, draws)))
         return np.concatenate(found), len(table) / len(sample) / shuffles
 
     @cached_property
@@ -77,17 +79,23 @@ class EvidenceModel:
         return self.incidents.ids[self.features.rows[crimes]].tolist()
 
 
-def _settled(features: Features, prior: Prior, draws: np.ndarray) -> Consensus:
-    return with_sequels_joined(features, prior, with_sequels_joined(features, prior, consensus(draws)))
+def _settled(features: Features, draws: Draws) -> Consensus:
+    found = consensus(draws.labels)
+    for _ in range(2):
+        found = with_sequels_joined(features, draws.prior, found)
+    return reviewed(features, draws.prior, found, draws.partners)
 
 
-def _with_dates_shuffled(incidents: Incidents, rng: np.random.Generator) -> Incidents:
-    """Each crime keeps its place, hours and M.O., so hotspots and busy months survive and series do not."""
+def _shuffled(incidents: Incidents, rng: np.random.Generator) -> Incidents:
+    """Dates, and then places, dealt again within each offence: hotspots and busy months survive and series do not."""
     table = incidents.table
+    offences = pd.factorize(table["offence"])[0]
+    back = np.argsort(np.argsort(offences, kind="stable"))
+    for_dates, for_places = (np.lexsort((rng.random(len(table)), offences))[back] for _ in range(2))
     dates = table["occurred_from"].dt.normalize().to_numpy()
-    shift = rng.permutation(dates) - dates
-    moved = table.assign(occurred_from=table["occurred_from"] + shift, occurred_to=table["occurred_to"] + shift)
-    return replace(incidents, table=moved)
+    moved = {name: table[name] + (dates[for_dates] - dates) for name in ("occurred_from", "occurred_to")}
+    moved |= {name: table[name].to_numpy()[for_places] for name in ("x_m", "y_m")}
+    return replace(incidents, table=table.assign(**moved))
 
 
 def prior_from(training: Incidents | None) -> Prior:
@@ -110,17 +118,18 @@ def search_file(incidents: Incidents, training: Incidents | None = None, progres
         raise InputError("No incident has a usable place; check the coordinate columns.")
     progress(0, "Measuring ordinary crime")
     features = Features.build(incidents)
-    draws, prior = draw_partitions(features, prior_from(training), part_of(progress, 0.15, 0.95))
+    draws = draw_partitions(features, prior_from(training), part_of(progress, 0.15, 0.95))
     progress(0.95, "Settling the series")
-    found = _settled(features, prior, draws)
-    stored = draws[:: max(len(draws) // _STORED_DRAWS, 1)].copy()
-    return EvidenceModel(incidents, features, prior, stored, found, confidences(features, prior, found))
+    found, prior = _settled(features, draws), draws.prior
+    stored = draws.labels[:: len(draws.labels) // _STORED_DRAWS].copy()
+    judged = confidences(features, prior, found), memberships(features, prior, found.sets)
+    return EvidenceModel(incidents, features, prior, stored, found, *judged)
 
 
 def fit_evidence(incidents: Incidents, training: Incidents | None = None, progress: Progress = silent) -> EvidenceModel:
     """Search the file and prepare every later question, so that a stored model answers at once."""
     model = search_file(incidents, training, part_of(progress, 0, 0.75))
-    progress(0.75, "Trying the same crimes with their dates shuffled")
+    progress(0.75, "Seeing what chance alone gives")
     _ = model.by_chance, model.narratives
     return model
 
@@ -129,7 +138,7 @@ def find_series(model: EvidenceModel, progress: Progress = silent) -> list[Candi
     """The model's series, surest first. No crime is in two."""
     sets = model.found.sets
     order = np.lexsort((model.features.rows[sets.members], sets.owners))
-    ids, membership = model.ids_of(sets.members[order]), np.clip(model.found.membership[order], 0, 0.99).tolist()
+    ids, membership = model.ids_of(sets.members[order]), model.membership[order].tolist()
     candidates = [
         Candidate(tuple(ids[start:end]), float(confidence), tuple(membership[start:end]))
         for start, end, confidence in zip(sets.bounds[:-1], sets.bounds[1:], model.confidence, strict=True)
@@ -144,6 +153,6 @@ def detect(incidents: Incidents, training: Incidents | None = None, progress: Pr
 
 
 def expected_by_chance(model: EvidenceModel, confidence: float) -> float:
-    """How many series at or above this confidence the same crimes give with their dates shuffled."""
+    """How many series at or above this confidence the same crimes give when shuffled."""
     found, each = model.by_chance
     return float((found >= confidence).sum() * each)

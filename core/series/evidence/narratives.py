@@ -25,15 +25,15 @@ class Narratives:
 
     @classmethod
     def build(cls, texts: pd.Series) -> "Narratives":
-        """Words of three letters or more. Those in one report only, or in a quarter of them, tell nothing."""
-        split = pc.split_pattern_regex(pc.utf8_lower(pa.array(texts.fillna("").tolist(), pa.large_string())), r"\PL+")
+        """Words of three letters or more, less those for protected traits and those too rare or common to tell."""
+        plain = pc.replace_substring_regex(pa.array(texts.fillna("").str.lower().tolist(), pa.string()), r"\PL+", " ")
+        split = pa.array([PROTECTED_WORDS.sub("", text).split() for text in plain.to_pylist()], pa.list_(pa.string()))
         tokens = pc.dictionary_encode(pc.list_flatten(split))
         cells = (np.asarray(pc.list_parent_indices(split)), np.asarray(tokens.indices))
         has = sparse.csr_array((np.ones(len(tokens), bool), cells), (len(texts), len(tokens.dictionary)))
         reports, written = has.sum(axis=0), texts.notna().sum()
         telling = (reports > 1) & (reports <= max(_COMMONEST_SHARE * written, 10))
         kept = np.flatnonzero(telling & (np.asarray(pc.utf8_length(tokens.dictionary)) >= 3))
-        kept = kept[[not PROTECTED_WORDS.search(word) for word in tokens.dictionary.take(kept).to_pylist()]]
         weights = has[:, kept] @ sparse.diags_array(np.log((written + 1) / reports[kept]))
         lengths = np.sqrt(weights.power(2).sum(axis=1))
         weights = sparse.diags_array(1 / np.maximum(lengths, 1e-9)) @ weights

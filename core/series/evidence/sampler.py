@@ -90,10 +90,17 @@ class _Chain:
             self.weigh_pairs()
 
 
-def draw_partitions(
-    features: Features, anchor: Prior, progress: Progress, learning: bool = True
-) -> tuple[np.ndarray, Prior]:
-    """A row of series labels for each draw (-1 is background), and the prior as the file has taught it."""
+@dataclass(frozen=True, eq=False)
+class Draws:
+    """A row of series labels for each draw (-1 is background), the prior as the file taught it, and the partners."""
+
+    labels: np.ndarray
+    prior: Prior
+    partners: np.ndarray
+
+
+def draw_partitions(features: Features, anchor: Prior, progress: Progress, learning: bool = True) -> Draws:
+    """Run the chain from a fixed seed. Without `learning`, the prior stays as given."""
     chain = _Chain(features, anchor, likeliest_partners(features, anchor), np.random.default_rng(0))
     chain.weigh_pairs()
     # Crimes that are moved together lie together, so that a block meets few series.
@@ -108,4 +115,4 @@ def draw_partitions(
             draws[round_, sweep - FIRST_KEPT_SWEEP] = chain.sets.labels(len(features))
         if learning and (sweep == len(EAGERNESS) - 1 or (round_ == 0 and not chain.eagerness and sweep % 3 == 2)):
             chain.learn(anchor, reweigh=sweep % 12 == 11 and round_ < 2)
-    return draws.reshape(-1, len(features)), chain.prior
+    return Draws(draws.reshape(-1, len(features)), chain.prior, chain.partners)

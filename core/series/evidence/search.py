@@ -8,11 +8,11 @@ import pandas as pd
 from scipy.special import expit
 
 from core.progress import Progress, silent
+from core.series.evidence.membership import REACH, SUREST
 from core.series.evidence.model import EvidenceModel
 from core.series.evidence.prior import LARGEST_SERIES, log_joining_odds, widened
-from core.series.evidence.sets import Sets, Trials
+from core.series.evidence.sets import Sets, Trials, lowest
 
-REACH = 10
 _SHORTLIST = 600
 _CLAIM_DOUBT = 0.15
 """The chance that a crime is free to join even though every draw gives it to another series."""
@@ -37,7 +37,7 @@ class Weighing:
     @property
     def probabilities(self) -> np.ndarray:
         """The probability of belonging, which never claims certainty."""
-        return np.minimum(expit(self.log_odds), 0.99)
+        return np.minimum(expit(self.log_odds), SUREST)
 
     @property
     def rivalry(self) -> np.ndarray:
@@ -83,10 +83,6 @@ def weigh(model: EvidenceModel, members: np.ndarray, crimes: np.ndarray, wording
     return Weighing(crimes, parts, claimed, log_odds)
 
 
-def _lowest(scores: np.ndarray, count: int) -> np.ndarray:
-    return np.argpartition(scores, count)[:count] if count < len(scores) else np.arange(len(scores))
-
-
 def _shortlist(model: EvidenceModel, members: np.ndarray, wording: np.ndarray, count: int) -> np.ndarray:
     """Crimes worth weighing: those close in place and date, and those a little further that are alike."""
     place, habits = model.features.place, model.features.habits
@@ -98,7 +94,7 @@ def _shortlist(model: EvidenceModel, members: np.ndarray, wording: np.ndarray, c
     has = habits.traits.has
     kept = np.bincount(has[members].indices, minlength=has.shape[1]) / len(members)
     alike = has @ (kept * -np.log(habits.traits.frequencies)).astype(np.float32) + 2 * wording
-    lists = [_lowest(scores, count + len(members)) for scores in (apart, np.log(apart) / 2 - alike)]
+    lists = [lowest(scores, count + len(members)) for scores in (apart, np.log(apart) / 2 - alike)]
     return np.setdiff1d(np.concatenate(lists), members)
 
 

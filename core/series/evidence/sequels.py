@@ -37,8 +37,5 @@ def with_sequels_joined(features: Features, prior: Prior, found: Consensus) -> C
     target, belongs = np.arange(len(sets)), np.ones(len(sets))
     target[smaller], belongs[smaller] = larger, chances[joins]
     target = np.unique(target, return_inverse=True)[1]
-    order = np.lexsort((sets.members, target[sets.owners]))
     joined = Sets.from_pairs(target[sets.owners], sets.members)
-    purity = np.bincount(target, found.purity * belongs * sets.sizes) / joined.sizes
-    support = np.bincount(target, found.support * sets.sizes) / joined.sizes
-    return Consensus(joined, (found.membership * belongs[sets.owners])[order], support, purity)
+    return Consensus(joined, np.bincount(target, found.purity * belongs * sets.sizes) / joined.sizes)

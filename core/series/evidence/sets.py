@@ -22,6 +22,11 @@ def blocks(count: int, size: int) -> Iterator[slice]:
     return (slice(count * piece // pieces, count * (piece + 1) // pieces) for piece in range(pieces))
 
 
+def lowest(scores: np.ndarray, count: int) -> np.ndarray:
+    """Where the lowest scores are, in no order."""
+    return np.argpartition(scores, count)[:count] if count < len(scores) else np.arange(len(scores))
+
+
 def posterior(log_likelihood: np.ndarray, prior: np.ndarray) -> np.ndarray:
     """Bayes' rule with the alternatives down the first axis and one case a column."""
     log_joint = np.ascontiguousarray(log_likelihood) + np.log(prior).astype(np.float32)[:, None]

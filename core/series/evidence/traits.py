@@ -54,6 +54,14 @@ class Traits:
         """Each trait's share of the crimes whose field is filled in."""
         return (self.has.sum(axis=0) + 0.5) / (self.known.sum(axis=0)[self.fields] + 1)
 
+    def of(self, crime: int) -> np.ndarray:
+        """One crime's traits."""
+        return self.has.indices[self.has.indptr[crime] : self.has.indptr[crime + 1]]
+
+    def in_column(self, column: str) -> np.ndarray:
+        """A mask of the traits that come from this column."""
+        return np.array([name == column for name in self.columns], bool)[self.fields]
+
     def counts(self, crimes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each trait, how many of these crimes have it, and how many record its field."""
         having = np.bincount(self.has[crimes].indices, minlength=len(self.fields))

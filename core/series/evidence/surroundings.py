@@ -1,0 +1,127 @@
+"""Plain counts about a set of crimes, each beside its base rate among the other crimes nearby."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.series.evidence.hours import aoristic
+from core.series.evidence.model import EvidenceModel
+from core.series.evidence.sets import Sets, lowest
+from core.series.evidence.traits import Traits
+
+NEARBY_CRIMES = 300
+_FEWEST_PEERS = 30
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Hours of the clock, the share of each timed member's window that falls in them, and the share nearby."""
+
+    name: str
+    shares: dict[int, float]
+    nearby: float
+
+
+@dataclass(frozen=True, eq=False)
+class Surroundings:
+    """`members` are ascending crimes of the model."""
+
+    model: EvidenceModel
+    members: np.ndarray
+
+    @property
+    def traits(self) -> Traits:
+        """The file's vocabulary of offences and M.O."""
+        return self.model.features.habits.traits
+
+    @cached_property
+    def metres(self) -> np.ndarray:
+        """Every crime's distance from the set's centre."""
+        place = self.model.features.place
+        centre_x, centre_y, _ = place.territories(self.model.prior, Sets.of([self.members]))
+        return np.sqrt((place.x_m - centre_x) ** 2 + (place.y_m - centre_y) ** 2)
+
+    @cached_property
+    def radius_m(self) -> float:
+        """The distance from the centre that holds the set, less any far strays."""
+        metres = self.metres[self.members]
+        return float(metres[metres <= 2.5 * np.quantile(metres, 0.75, method="higher") + 1].max())
+
+    @property
+    def inside(self) -> int:
+        """How many of the set lie within that distance."""
+        return int((self.metres[self.members] <= self.radius_m).sum())
+
+    @cached_property
+    def days(self) -> int:
+        """Calendar days from the first crime to the last, both counted."""
+        table, rows = self.model.incidents.table, self.model.features.rows[self.members]
+        return (table["occurred_to"].iloc[rows].max().date() - table["occurred_from"].iloc[rows].min().date()).days + 1
+
+    @cached_property
+    def _others(self) -> np.ndarray:
+        return np.delete(np.arange(len(self.metres)), self.members)
+
+    @cached_property
+    def peers(self) -> tuple[np.ndarray, str]:
+        """The other crimes of the set's offence if it has just one, else all others, and what to call them."""
+        offences, rows = self.model.incidents.table["offence"], self.model.features.rows
+        own = offences.iloc[rows[self.members]].dropna().unique()
+        if len(own) == 1:
+            alike = self._others[(offences == own[0]).to_numpy(bool, na_value=False)[rows[self._others]]]
+            if len(alike) >= _FEWEST_PEERS:
+                noun = "crimes" if len(alike) == len(self._others) else "crimes of this type"
+                return alike, "burglaries" if own[0].lower() == "burglary" else noun
+        return self._others, "crimes"
+
+    @cached_property
+    def _peer_metres(self) -> np.ndarray:
+        return np.sort(self.metres[self.peers[0]])
+
+    def peers_within(self, metres: float) -> tuple[int, float]:
+        """How many peers lie this close to the centre, and their share of all peers."""
+        count = int(np.searchsorted(self._peer_metres, np.float32(metres + 1)))
+        return count, count / max(len(self._peer_metres), 1)
+
+    def _nearest(self, crimes: np.ndarray) -> np.ndarray:
+        return crimes[lowest(self.metres[crimes], NEARBY_CRIMES)]
+
+    @cached_property
+    def _nearby(self) -> np.ndarray:
+        return self._nearest(self.peers[0])
+
+    @cached_property
+    def counts(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each trait, how many members have it and how many record its field."""
+        return self.traits.counts(self.members)
+
+    @cached_property
+    def base_rates(self) -> np.ndarray:
+        """Each trait's share of the nearby crimes that record its field. An offence is set against all offences."""
+        groups = (self._nearest(self._others), self._nearby)
+        of_all, of_peers = (having / np.maximum(known, 1) for having, known in map(self.traits.counts, groups))
+        return np.where(self.traits.in_column("offence"), of_all, of_peers)
+
+    def habits(self, column: str) -> list[int]:
+        """The traits in a field that recur in the set, the most unusual first: one value, or up to three codes."""
+        having, known = self.counts
+        lift = having * np.log((having + 1e-9) / np.maximum(known, 1) / (self.base_rates + 0.01))
+        recurs = having >= np.maximum(min(2, len(self.members)), known / 3)
+        recurring = np.flatnonzero(self.traits.in_column(column) & recurs)
+        order = recurring[np.argsort(-lift[recurring], kind="stable")].tolist()
+        is_list = self.traits.is_list[self.traits.columns.index(column)]
+        return order[:1] + [trait for trait in order[1:3] if is_list and lift[trait] > 1]
+
+    @cached_property
+    def usual_hours(self) -> Stretch:
+        """The stretch of three to ten hours that best marks the set out."""
+        hours = self.model.features.hours
+        timed = [crimes[hours.window_hours[crimes] < 24] for crimes in (self.members, self._nearby)]
+        starts, lengths = (grid.ravel() for grid in np.meshgrid(np.arange(24), np.arange(3, 11)))
+        stretches = (np.arange(24)[:, None] - starts) % 24 < lengths
+        own, others = (aoristic(hours.start_hours[crimes], hours.window_hours[crimes]) @ stretches for crimes in timed)
+        inside, nearby = (shares.sum(axis=0) / max(len(shares), 1) for shares in (own, others))
+        best = np.argmax(inside - nearby - lengths / 100)
+        name = f"{starts[best]:02}:00–{(starts[best] + lengths[best]) % 24:02}:00"
+        return Stretch(name, dict(zip(timed[0].tolist(), own[:, best].tolist(), strict=True)), float(nearby[best]))
