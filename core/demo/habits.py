@@ -79,7 +79,9 @@ def draw_habits(rng: np.random.Generator, count: int, evenness: float = 0) -> pd
     favourites = {
         name: _draw(rng, name, count, evenness if len(rates) > 2 else 0) for name, rates in BASE_RATES.items()
     }
-    return pd.DataFrame(favourites).assign(hour=hours % 24, consistency=rng.beta(7, 2.5, count))
+    return pd.DataFrame(favourites).assign(
+        hour=hours % 24, consistency=rng.beta(7, 2.5, count), witnessed=WITNESSED_SHARE
+    )
 
 
 def habits_named(**favourites: str) -> dict[str, int]:
@@ -100,7 +102,7 @@ def record_mo(rng: np.random.Generator, crimes: pd.DataFrame, flats: np.ndarray)
         # Witnesses are often right about a suspect; offenders hardly choose their victims.
         kept_to = {"suspect": 0.85, "victim": 0.15}.get(name.split("_")[0], crimes["consistency"].to_numpy())
         values[name] = words_at(rates, np.where(rng.random(count) < kept_to, crimes[name], _draw(rng, name, count)))
-    seen = rng.random(count) < np.where(values["residents_in"] == "yes", 0.5, WITNESSED_SHARE)
+    seen = rng.random(count) < np.where(values["residents_in"] == "yes", 0.5, crimes["witnessed"])
     for name in values:
         recorded = seen & (rng.random(count) < 0.8) if name.startswith("suspect") else np.ones(count, bool)
         values[name] = values[name].where(recorded & (rng.random(count) >= UNRECORDED_SHARE.get(name, 0)))

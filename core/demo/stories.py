@@ -58,13 +58,15 @@ def _around(rng: np.random.Generator, town: Town, anchor: complex, count: int, r
 
 
 def _two_runs(rng: np.random.Generator, town: Town) -> Story:
-    """Rear windows, a pause, then rear doors: the streets, the hours and the goods stay the same."""
+    """Rear windows, a pause, then rear doors: the streets, the hours, the goods and a man in a van stay the same."""
     ground = -2900 + 1550j
     same = {"ransacked": "yes", "residents_in": "no", "first_taken": "silverware", "also_taken": "jewellery"}
-    buildings = _near(rng, town, np.full(13, ground), 150)
-    first = _run(rng, buildings[:7], -262, -232, 11, entry_point="rear window", entry_means="cut screen", **same)
+    same |= {"suspect_count": "1", "suspect_sex": "male", "suspect_age": "45 and over", "suspect_vehicle": "white van"}
+    buildings = _near(rng, town, np.full(13, ground), 110)
+    first = _run(rng, buildings[:7], -238, -214, 11, entry_point="rear window", entry_means="cut screen", **same)
     second = _run(rng, buildings[7:], -196, -172, 11, entry_point="rear door", entry_means="pried", **same)
-    return Story(pd.concat([first, second]), (_home(town, ground + 450 - 200j),))
+    seen = np.isin(np.arange(len(buildings)), (1, 5, 6, 7, 8, 11)).astype(float)
+    return Story(pd.concat([first, second]).assign(witnessed=seen), (_home(town, ground + 450 - 200j),))
 
 
 def _building_spree(rng: np.random.Generator, town: Town) -> Story:

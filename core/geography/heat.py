@@ -106,7 +106,9 @@ def _png(steps: np.ndarray, ramp: tuple[tuple[int, ...], ...]) -> str:
 
 
 def _outline(region: "Region", tolerance_degrees: float) -> Outline:
-    rings = shapely.simplify(shapely.get_rings(shapely.get_parts(region.shape)), tolerance_degrees, False)
+    rings = shapely.simplify(
+        shapely.get_rings(shapely.get_parts(region.shape)), tolerance_degrees, preserve_topology=False
+    )
     paths = (shapely.get_coordinates(ring)[:, ::-1].round(6).tolist() for ring in rings[~shapely.is_empty(rings)])
     residents = None if region.residents is None else float(region.residents)
     as_tuples = tuple(tuple(map(tuple, path)) for path in paths)

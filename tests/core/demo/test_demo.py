@@ -76,7 +76,7 @@ def test_two_runs_change_their_way_in_across_a_gap(city):
     crimes = crimes_of(city, "two_runs")
     gaps = crimes["occurred_from"].diff().dt.days.to_numpy()
     second = np.nanargmax(gaps)
-    assert gaps[second] > 25
+    assert gaps[second] > 2 * np.nanmedian(gaps)
     assert crimes["mo:entry_point"].iloc[:second].mode()[0] != crimes["mo:entry_point"].iloc[second:].mode()[0]
 
 
