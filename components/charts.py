@@ -13,7 +13,7 @@ _AXIS = {"automargin": True, "zeroline": False, "fixedrange": True, "title": {"s
 _TEMPLATE = {
     "layout": {
         "colorway": COLOURS,
-        "font": {"family": "system-ui, sans-serif", "size": 12},
+        "font": {"family": "var(--font)", "size": 12},
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
         "margin": {"l": 8, "r": 12, "t": 8, "b": 8},

@@ -4,7 +4,6 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 import dash_mantine_components as dmc
-from core.casework.datasets import list_datasets
 from dash import ClientsideFunction, Input, Output, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
@@ -12,6 +11,7 @@ from components.header import header
 from components.panels import empty_state, failed_state, page_heading
 from components.routing import PAGES, Page, PageRequest
 from components.server.access import Role, audit, callback, current_user
+from core.casework.datasets import list_datasets
 from core.casework.workspace import current_workspace
 from core.errors import InputError
 
@@ -21,7 +21,7 @@ _THEME = {
     "primaryColor": "brand",
     "primaryShade": {"light": 7, "dark": 6},
     "defaultRadius": 6,
-    "fontFamily": "system-ui, sans-serif",
+    "fontFamily": "var(--font)",
     "respectReducedMotion": True,
     # Leaflet's controls sit at 1000.
     "components": {name: {"defaultProps": {"zIndex": 1100}} for name in ("Modal", "Drawer")}

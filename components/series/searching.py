@@ -22,11 +22,13 @@ def after_search(name: str, draw: Draw) -> Callable[..., Component]:
     job = Job(name, run_search, role=Role.ANALYST)
     content_id, waiting_id, again_id = f"{name}-content", f"{name}-waiting", f"{name}-search-again"
 
-    @callback(Input(again_id, "n_clicks"), State(waiting_id, "data"), role=Role.ANALYST)
-    def start(_: int | None, waiting: dict[str, Any]) -> None:
+    # Dash calls a callback when its page appears only if it has an output.
+    @callback(Output(again_id, "children"), Input(again_id, "n_clicks"), State(waiting_id, "data"), role=Role.ANALYST)
+    def start(_: int | None, waiting: dict[str, Any]) -> str:
         search = Search.from_request(current_workspace(), waiting["search"])
         audit("run", what="detection", dataset=search.version.dataset_id, method=search.settings.method)
         job.start(dataset_id=search.version.dataset_id, search=waiting["search"])
+        return "Start again"
 
     @callback(
         Output(content_id, "children"),
@@ -45,7 +47,7 @@ def after_search(name: str, draw: Draw) -> Callable[..., Component]:
             f"Looking for series among {counted(len(search.incidents), 'incident')}",
             html.P("This is done once for each import and set of settings, and then remembered.", className="soft"),
             job.panel(),
-            html.Div(dmc.Button("Start again", id=again_id, variant="default", size="xs"), className="row start-again"),
+            html.Div(dmc.Button("Start", id=again_id, variant="default", size="xs"), className="row start-again"),
             dcc.Store(id=waiting_id, data={"search": search.as_request(), "query": query}),
             className="searching",
         )

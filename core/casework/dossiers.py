@@ -54,7 +54,8 @@ def dossier_in(search: Search, choice: SeriesChoice) -> Dossier:
     """The dossier of a series as this search sees it."""
     incidents = datasets.load(search.workspace, search.version.id)
     model, members = search.evidence(), _members_to_score(search, choice)
-    explanation = explain(model, members, units_of(search.workspace))
+    units = units_of(search.workspace)
+    explanation = explain(model, members, units)
     fits = {fit.incident_id: fit for fit in explanation.members}
     for incident_id, probability in zip(choice.incident_ids, choice.membership, strict=False):
         if incident_id in fits:  # the figure that weights this crime in a profile
@@ -67,7 +68,7 @@ def dossier_in(search: Search, choice: SeriesChoice) -> Dossier:
         shared=explanation.shared,
         fields=tuple((field.column, field.label) for field in incidents.fields),
         near_misses=crimes_of_fits(incidents, _not_rejected(explanation.near_misses, choice), len(crimes) + 1),
-        inspection=inspect_series(search.cores_model(), members),
+        inspection=inspect_series(search.cores_model(), members, units),
         confidence=choice.confidence,
         is_probability=choice.is_probability,
         tempo=tempo_of(model, members).words,

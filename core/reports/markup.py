@@ -15,7 +15,7 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-TEMPLATES.filters |= {"counted": words.counted, "chance": words.chance, "day": words.day, "period": words.period}
+TEMPLATES.filters |= {say.__name__: say for say in (words.counted, words.chance, words.day, words.period, words.listed)}
 TEMPLATES.globals["layout"] = series_layout
 
 

@@ -115,7 +115,7 @@ def crimes_at(
     crimes = []
     for number, row in enumerate(incidents.table.iloc[rows].to_dict("records"), first_number):
         fit = fits.get(row["incident_id"])
-        placed = not pd.isna(row["latitude"])
+        placed = not (pd.isna(row["latitude"]) or row["fallback_place"])
         known = [field for field in incidents.fields if not pd.isna(row[field.column])]
         crimes.append(
             Crime(
