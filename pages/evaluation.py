@@ -43,7 +43,7 @@ def _results(evaluations: Evaluations, tab: str) -> list[Component] | None:
 
 def _waiting(version: datasets.Version, tab: str) -> Component:
     request = {"dataset_id": version.dataset_id, "version_id": version.id, "subject": tab}
-    again = dmc.Button("Start again", id="evaluation-start", variant="default", size="xs")
+    again = dmc.Button("Start", id="evaluation-start", variant="default", size="xs")
     return panel(
         _WAITING[tab],
         html.P("The result is remembered until the data or its known series change.", className="soft"),
@@ -68,11 +68,17 @@ def layout(request: PageRequest) -> Component:
     )
 
 
-@callback(Input("evaluation-start", "n_clicks"), State("evaluation-request", "data"), role=Role.ANALYST)
-def start(_: int | None, request: dict[str, str]) -> None:
-    """Queue the evaluation as soon as the page finds that there is none."""
+@callback(
+    Output("evaluation-start", "children"),
+    Input("evaluation-start", "n_clicks"),
+    State("evaluation-request", "data"),
+    role=Role.ANALYST,
+)
+def start(_: int | None, request: dict[str, str]) -> str:
+    """Queue the evaluation as soon as the page finds that there is none. Dash does that only if there is an output."""
     audit("run", what="evaluation", dataset=request["dataset_id"])
     EVALUATION.start(dataset_id=request["dataset_id"], version_id=request["version_id"], subject=request["subject"])
+    return "Start again"
 
 
 @callback(

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import networkx as nx
 import numpy as np
@@ -12,6 +11,7 @@ from core.errors import InputError
 from core.progress import Progress, silent
 from core.series.cores import enumerate_cores
 from core.series.graph import STRONGEST_EDGES, Graph
+from core.series.graph_layout import laid_out
 from core.series.model import CoresModel
 from core.series.pairs import candidate_pairs
 from core.series.similarity import similarities
@@ -166,14 +166,8 @@ def _drawn(members: _Members, in_core: set[int]) -> tuple[tuple[Node, ...], tupl
     for graph in (inside, members.links_outside()):
         ends = zip(graph.left.tolist(), graph.right.tolist(), graph.similarity.tolist(), strict=True)
         network.add_weighted_edges_from(ends)
-    # A faint thread through the members in order of time keeps unlinked ones from flying off the picture.
-    threaded, rows = network.copy(), members.rows.tolist()
-    threaded.add_edges_from((pair for pair in pairwise(rows) if not network.has_edge(*pair)), weight=0.15)
-    if len(network) < 500:
-        rounds = 60 if len(network) < 100 else 15
-        places = nx.spring_layout(threaded, k=2 / np.sqrt(len(network)), iterations=rounds, seed=0)
-    else:
-        places = nx.spiral_layout(threaded, equidistant=True)
+    rows = members.rows.tolist()
+    places = laid_out(network, rows)
     names = dict(zip(network, members.ids(np.array(network)), strict=True))
     nodes = tuple(
         Node(names[row], position < len(rows), round(float(x), 3), round(float(y), 3), row in in_core)

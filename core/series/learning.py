@@ -11,7 +11,7 @@ from core.progress import Progress, silent
 from core.series.cores import enumerate_cores
 from core.series.labels import series_codes, series_count
 from core.series.merging import best_disjoint, merge_cores
-from core.series.metrics import crime_curve
+from core.series.metrics import Curve, crime_curve
 from core.series.model import Comparisons, compare, model_of
 from core.series.settings import DetectionSettings, LearnedWeights
 from core.series.similarity import similarities
@@ -21,11 +21,11 @@ FEWEST_SERIES = 3
 MOST_CRIMES = 1000
 FELLOWS = 3
 UNRELATED_PAIRS = 3000
-UNRELATED_COSTS = (0.5, 1.0, 2.0)
+UNRELATED_COSTS = (0.35, 0.5, 0.7, 1.0, 1.5, 2.2)
 """The values of C₁ that are tried. A higher one gives a sparser graph."""
 
 CHANCES_OF_DEFINING = (0.1, 0.2)
-TIME_LIMIT_S = 8.0
+TIME_LIMIT_S = 6.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,10 +70,15 @@ class _Pairs:
         return Examples(self.related[best], self.unrelated[picked].astype(float), cost)
 
 
+def _merit(curve: Curve) -> float:
+    """Recall at precisions from 50% to 90%. Where few series are labelled that is 0, and the area decides."""
+    return sum(curve.recall_at(tenths / 10) for tenths in range(5, 10)) + curve.average_precision
+
+
 def _best_rule(
     comparisons: Comparisons, solution: Solution, settings: DetectionSettings
 ) -> tuple[float, DetectionSettings]:
-    """The θs and d with which this graph best finds the training series, and their average precision."""
+    """The θs and d with which this graph best finds the training series, and its merit."""
     codes, trials = series_codes(comparisons.incidents), []
     for chance in CHANCES_OF_DEFINING:
         trial = DetectionSettings(
@@ -88,7 +93,7 @@ def _best_rule(
         cores = enumerate_cores(model.graph, replace(model.rule, d=max(usual - 1, 1)))
         for d in range(min(usual + 1, len(model.features)), max(usual - 2, 0), -1):
             sets = [found.rows for found in best_disjoint(merge_cores(cores.with_at_least(d), d), model.threshold)]
-            trials.append((crime_curve(sets, np.zeros(len(sets)), codes).average_precision, replace(trial, d=d)))
+            trials.append((_merit(crime_curve(sets, np.zeros(len(sets)), codes)), replace(trial, d=d)))
     return max(trials, key=lambda trial: trial[0])
 
 
@@ -110,7 +115,7 @@ def learn_weights(
     comparisons = compare(training)
     pairs, weights, trials = _Pairs.of(comparisons), comparisons.default_weights, []
     for position, cost in enumerate(UNRELATED_COSTS):
-        progress(0.05 + 0.1 * position, "Finding starting weights")
+        progress(0.05 + 0.3 * position / len(UNRELATED_COSTS), "Finding starting weights")
         # With each crime's fellow fixed the program is linear. Choosing and solving in turn gives the MIP its start.
         for _ in range(1 if trials else 2):
             start = solve(pairs.examples(weights, 1, cost), weights, 0, time_limit_s, relaxed=True)

@@ -23,6 +23,8 @@ def candidates_of(patterns: Sequence[Pattern], threshold: float, incidents: Inci
 
 def find_candidates(incidents: Incidents, settings: DetectionSettings, progress: Progress = silent) -> list[Candidate]:
     """Run "cores", "hac" or "nn"."""
+    if len(incidents.located()) < 3:
+        return []
     progress(0, "Comparing nearby crimes")
     comparisons = compare(incidents)
     model = model_of(comparisons, settings)

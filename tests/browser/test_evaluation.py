@@ -1,0 +1,66 @@
+from core.casework import datasets
+from core.casework.solved import set_anchors
+from core.casework.weights import stored_weights
+from tests.core.series.crime_tables import incidents_of, town_with_series
+
+HOSTILE = "<img src=x onerror=alert(1)>"
+
+
+def town(workspace, series_count, count):
+    table = town_with_series(series_count, count=count).table.rename(columns={"mo:entry": f"mo:{HOSTILE}"})
+    return datasets.create_dataset(workspace, "Town", incidents_of(table)), table
+
+
+def test_the_evaluation_runs_by_itself_and_is_remembered(browser, workspace):
+    town(workspace, 1, 80)
+    browser.open("/evaluation")
+    browser.wait_for_text("series planted in your data")
+    browser.wait_for_text(HOSTILE)
+    assert "Nearest neighbour, complete" in browser.text()
+    browser.open("/evaluation")
+    assert "Method by method" in browser.text()
+
+
+def test_solved_series_score_the_profiles(browser, workspace):
+    version, table = town(workspace, 2, 30)
+    browser.open("/evaluation?tab=profiles")
+    browser.wait_for_text("No solved series")
+    homes = table.groupby("series")[["latitude", "longitude"]].mean().rename_axis("series_id").reset_index()
+    set_anchors(workspace, version.dataset_id, homes)
+    browser.open("/evaluation?tab=profiles")
+    browser.wait_for_text("On 2 solved series")
+    assert "one more case could change this" in browser.text()
+
+
+def test_training_from_a_file_of_offenders(browser, workspace, tmp_path):
+    version, _ = town(workspace, 2, 40)
+    browser.open("/evaluation?tab=training")
+    browser.wait_for_text("It needs at least 3 known series")
+    (tmp_path / "links.csv").write_text("incident,offender\nb001,x\nb002,x\nb003,x\n")
+    browser.find("input[type=file]").send_keys(str(tmp_path / "links.csv"))
+    browser.wait_for_text("The file links 1 series")
+    browser.press("Train")
+    browser.wait_for_text("Learned from 3 series")
+    assert stored_weights(workspace, version.dataset_id).crime_count == 15
+    browser.press("Forget the weights")
+    browser.wait_for_text("Not trained")
+
+
+def test_advanced_controls_count_edges_reach_the_address_and_the_ilp_agrees(browser, workspace):
+    town(workspace, 2, 60)
+    browser.open("/series?method=cores")
+    browser.press("Verify with the ILP")
+    browser.wait_for_text("The ILP found the same")
+
+    browser.press("Advanced")
+    browser.wait_for_text("edges among 72 crimes")
+    delta = "input[id*=delta]"
+    browser.type(delta, "1")
+    browser.wait_for_text("0 edges among 72 crimes, with Δ = 1.00")
+    browser.type(delta, "0.55")
+    browser.wait_for_text("Δ = 0.55")
+    browser.press("Detect")
+    browser.until(lambda: "delta=0.55" in browser.driver.current_url)
+    assert "method=cores" in browser.driver.current_url
+    browser.press("Precision and recall")
+    browser.wait_for_text("At the operating point")
