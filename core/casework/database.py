@@ -1,6 +1,5 @@
 """Connecting to SQLite or PostgreSQL, and bringing either to the current format."""
 
-import errno
 import sqlite3
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,6 @@ from core.errors import InputError
 SQLITE_FILE = "throughline.sqlite"
 WRITER_WAIT_S = 60
 _WRITER_LOCK = 0x7468726F  # Any number, so long as every process uses the same one.
-_POSTGRES_DISK_FULL = "53100"
 
 
 def connect(directory: Path, database_url: str | None) -> sa.Engine:
@@ -86,26 +84,3 @@ def migrate(engine: sa.Engine) -> None:
         begin_writing(db)
         settings.attributes["connection"] = db
         command.upgrade(settings, "head")
-
-
-def explain(error: BaseException) -> str | None:
-    """One sentence for a failure that a user or administrator can put right; None for a fault in the program."""
-    if isinstance(error, InputError):
-        return str(error)
-    if isinstance(error, MemoryError):
-        return "The server ran out of memory; choose fewer incidents or give it more memory."
-    cause = getattr(error, "orig", error)
-    sqlite_code = getattr(cause, "sqlite_errorcode", 0) & 0xFF
-    if (
-        getattr(cause, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-        or getattr(cause, "sqlstate", None) == _POSTGRES_DISK_FULL
-        or sqlite_code == sqlite3.SQLITE_FULL
-    ):
-        return "The disk is full, so this change was not saved; free some space and try again."
-    if sqlite_code == sqlite3.SQLITE_IOERR:
-        return "The disk is full or failing, so this change was not saved; free some space and try again."
-    if sqlite_code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-        return "The workspace's database is damaged; restore a backup into a new workspace folder."
-    if isinstance(error, sa.exc.OperationalError | sa.exc.TimeoutError):
-        return "The database is not answering; try again, and check that it is running and can be written to."
-    return None

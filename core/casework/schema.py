@@ -200,7 +200,9 @@ users = _table(
 sessions = _table("sessions", _parent("user_id", "users"), Column("seen_at", Moment, nullable=False, default=now))
 
 # The trail names users and datasets without referring to them, so that it outlives both.
-audit = _table("audit", _text("user_name"), _text("action"), _text("address"), sa.Index(None, "created_at"))
+audit = _table(
+    "audit", _text("user_name"), _text("action"), _text("address"), _text("details"), sa.Index(None, "created_at")
+)
 
 jobs = _table(
     "jobs",

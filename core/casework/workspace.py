@@ -12,7 +12,7 @@ from typing import Any
 import platformdirs
 import sqlalchemy as sa
 
-from core.casework import database, schema
+from core.casework import database, faults, schema
 from core.casework.shelves import DiskShelf, RedisShelf, Shelf
 from core.errors import InputError
 
@@ -130,7 +130,7 @@ def open_workspace(directory: Path | str, database_url: str | None = None, redis
             with workspace.transaction():
                 workspace.set_setting("secret", workspace.setting("secret", secrets.token_hex(32)))
     except sa.exc.DBAPIError as error:
-        if sentence := database.explain(error):
+        if sentence := faults.explain(error):
             raise InputError(sentence) from error
         raise
     return workspace
@@ -142,6 +142,16 @@ _opening = threading.Lock()
 
 def current_workspace() -> Workspace:
     """The workspace that the environment names, opened once in each process."""
-    directory = os.environ.get("THROUGHLINE_WORKSPACE") or platformdirs.user_data_dir("throughline", appauthor=False)
     with _opening:
-        return _open_once(directory, os.environ.get("DATABASE_URL") or None, os.environ.get("REDIS_URL") or None)
+        return _open_once(*_named_location())
+
+
+def workspace_exists() -> bool:
+    """Whether `current_workspace` would open a workspace, not make one."""
+    directory, database_url, _ = _named_location()
+    return database_url is not None or (directory / database.SQLITE_FILE).exists()
+
+
+def _named_location() -> tuple[Path, str | None, str | None]:
+    directory = os.environ.get("THROUGHLINE_WORKSPACE") or platformdirs.user_data_dir("throughline", appauthor=False)
+    return Path(directory).expanduser(), os.environ.get("DATABASE_URL") or None, os.environ.get("REDIS_URL") or None

@@ -111,7 +111,7 @@ def upgrade() -> None:
         unique="name,provider_subject",
     )
     _create("sessions", user_id=Text, seen_at=DateTime)
-    _create("audit", user_name=Text, action=Text, address=Text, indexed="created_at")
+    _create("audit", user_name=Text, action=Text, address=Text, details=Text, indexed="created_at")
     _create(
         "jobs",
         dataset_id=Text,

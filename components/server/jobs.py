@@ -1,0 +1,105 @@
+"""Long work, run in the background with progress, a Cancel button and a sentence when it fails."""
+
+from collections.abc import Callable
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ClientsideFunction, Input, Output, State, clientside_callback, dcc, html, set_props
+from dash.development.base_component import Component
+
+from components.server.access import Role, callback, current_user, read_only
+from components.server.job_manager import manager
+from core.casework import jobs
+from core.casework.job_queue import wake_runner
+from core.casework.workspace import READ_ONLY, current_workspace
+from core.errors import InputError
+
+POLL_EVERY_MS = 150
+
+work_modules: set[str] = set()
+"""The modules that hold jobs' work, for importing ahead of the first job."""
+
+
+class Job:
+    """One kind of background work and its piece of screen. Declare it at module level.
+
+    `work(workspace, progress, **arguments)` is a module-level function that takes and returns JSON values. It runs
+    in another process, perhaps on another machine. Its result arrives in the store `result_id`, and the store
+    `running_id` is true meanwhile.
+    """
+
+    def __init__(self, name: str, work: Callable[..., Any], *, role: Role, writes: bool = False) -> None:
+        self.name = name
+        self.result_id = self._id("result")
+        self.running_id = self._id("running")
+        self._work = f"{work.__module__}:{work.__qualname__}"
+        self._writes = writes
+        work_modules.add(work.__module__)
+        self._register(role)
+
+    def panel(self) -> Component:
+        """Goes in the layout once, and takes no room while idle."""
+        bar = dmc.Progress(id=self._id("bar"), value=0, animated=True, **{"aria-label": "Progress"})
+        step = html.Span(id=self._id("step"), className="job-step", role="status")
+        cancel = dmc.Button("Cancel", id=self._id("cancel"), variant="default", size="xs")
+        return html.Div(
+            [
+                html.Div([step, bar, cancel], id=self._id("working"), className="job-working", hidden=True),
+                html.Div(id=self._id("failure"), className="job-failure", role="alert"),
+                *(dcc.Store(self._id(part)) for part in ("request", "ending", "result", "running")),
+            ],
+            className="job",
+        )
+
+    def start(self, **arguments: Any) -> None:
+        """From inside a callback: queue the work, in place of any that this panel is showing."""
+        if self._writes and read_only():
+            raise InputError(READ_ONLY)
+        job_id = jobs.submit(current_workspace(), self._work, arguments, current_user().name, sorted(work_modules))
+        set_props(self._id("bar"), {"value": 0})
+        set_props(self._id("step"), {"children": "Starting"})
+        self._show(job_id)
+
+    def finish(self, result: Any) -> None:
+        """From inside a callback: deliver a result that is already known, with no job."""
+        self._show(None)
+        set_props(self.result_id, {"data": result})
+
+    def _show(self, job_id: str | None) -> None:
+        set_props(self._id("request"), {"data": job_id})
+        set_props(self._id("working"), {"hidden": job_id is None})
+        set_props(self._id("failure"), {"children": None})
+        set_props(self.running_id, {"data": job_id is not None})
+
+    def _id(self, part: str) -> str:
+        return f"{self.name}-job-{part}"
+
+    def _register(self, role: Role) -> None:
+        request = self._id("request")
+
+        @callback(
+            Output(self._id("ending"), "data"),
+            Input(request, "data"),
+            role=role,
+            background=True,
+            manager=manager,
+            interval=POLL_EVERY_MS,
+            progress=[Output(self._id("bar"), "value"), Output(self._id("step"), "children")],
+            prevent_initial_call=True,
+        )
+        def run(job_id: str) -> None:
+            try:
+                wake_runner(current_workspace())
+            except InputError as error:
+                jobs.end(current_workspace(), job_id, jobs.FAILED, str(error))
+
+        @callback(Input(self._id("cancel"), "n_clicks"), State(request, "data"), role=role, prevent_initial_call=True)
+        def cancel(_: int, job_id: str | None) -> None:
+            manager.terminate_job(str(job_id))
+
+        clientside_callback(
+            ClientsideFunction("jobs", "end"),
+            Input(self._id("ending"), "data"),
+            State(request, "data"),
+            prevent_initial_call=True,
+        )
