@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, clientside_callback, dcc, html, set_props
+from dash import Input, Output, State, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
 from components.server.access import Role, audit, callback, current_user
@@ -38,6 +38,7 @@ def register_share_dialog(name: str, states: Sequence[State], snapshot_of: Calla
         return _form(prefix, dossier.title[:MAX_TITLE] if dossier else "Geographic profile"), True
 
     @callback(
+        Output(f"{prefix}-dialog", "children", allow_duplicate=True),
         Input(f"{prefix}-save", "n_clicks"),
         *(State(f"{prefix}-{field}", "value") for field in ("title", "note", "days", "study")),
         *states,
@@ -46,7 +47,7 @@ def register_share_dialog(name: str, states: Sequence[State], snapshot_of: Calla
         running=[(Output(f"{prefix}-save", "loading"), True, False)],
         prevent_initial_call=True,
     )
-    def save(_: int, title: str, note: str, days: str, study_id: str | None, *values: Any) -> None:
+    def save(_: int, title: str, note: str, days: str, study_id: str | None, *values: Any) -> Component:
         workspace, snapshot = current_workspace(), snapshot_of(*values)
         expires_at = None if days == NEVER else schema.now() + timedelta(days=int(days))
         with workspace.transaction():
@@ -54,7 +55,7 @@ def register_share_dialog(name: str, states: Sequence[State], snapshot_of: Calla
             if study_id:
                 save_study(workspace, get_study(workspace, study_id).with_view(view.id))
         audit("share", view=view.id, dataset=view.dataset_id)
-        set_props(f"{prefix}-dialog", {"children": _saved(f"/view/{view.id}")})
+        return _saved(f"/view/{view.id}")
 
 
 def _form(prefix: str, title: str) -> Component:

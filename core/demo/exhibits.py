@@ -1,7 +1,7 @@
 """The engine's results on the fictional city, in the forms that its case studies need."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property
 
 from core.casework.dossiers import dossier_in
@@ -17,7 +17,7 @@ from core.profiling.search import AnchorScore, score_anchor
 from core.profiling.settings import ProfileSettings
 from core.profiling.sites import Sites
 from core.reports.snapshot import ShownProfile, Site, Snapshot
-from core.series.dossier import Dossier
+from core.series.dossier import Crime, Dossier
 from core.series.inspection import inspect_series
 from core.units import Units
 from core.words import counted
@@ -66,15 +66,9 @@ class Exhibits:
         """Any crimes, examined as an analyst's own series would be."""
         return dossier_in(self.search, choice_of_ids(incident_ids, title))
 
-    def bridged(self, before: Sequence[str], after: Sequence[str], title: str) -> tuple[Dossier, int, float]:
-        """Two runs as one series, how many cores span their gap, and the default Δ. Δ is lowered if none does."""
-        model = self.search.cores_model()
-        for share in (1, 0.9, 0.8, 0.7):
-            looser = replace(model, threshold=share * model.threshold)
-            whole, *runs = (inspect_series(looser, ids) for ids in ([*before, *after], before, after))
-            if (bridges := whole.core_count - sum(run.core_count for run in runs)) > 0:
-                break
-        return replace(self.checked([*before, *after], title), inspection=whole), max(bridges, 0), model.threshold
+    def core_count(self, crimes: Iterable[Crime]) -> int:
+        """How many cores these crimes hold."""
+        return inspect_series(self.search.cores_model(), [crime.incident_id for crime in crimes]).core_count
 
     def trial(self, series: KnownSeries, title: str, settings: ProfileSettings) -> Trial:
         """Profile all of a known series' crimes."""

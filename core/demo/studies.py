@@ -57,11 +57,8 @@ def _two_runs(exhibits: Exhibits) -> Bundle:
     habits = [(label.lower(), _habit(before, column), _habit(after, column)) for column, label in whole.fields]
     changed = [f"{label} from “{old}” to “{new}”" for label, old, new in habits if old and new and old != new]
     kept = [f"{label} “{old}”" for label, old, new in habits if old and old == new]
-    ids = [crime.incident_id for crime in whole.members]
-    whole, bridges, usual = exhibits.bridged(ids[:split], ids[split:], whole.title)
-    assert whole.inspection is not None
-    cores, threshold = whole.inspection.core_count, whole.inspection.threshold
-    lowered = f"No core spans the gap at the default Δ of {usual:.2f}, so here Δ is {threshold:.2f}."
+    cores = exhibits.core_count(whole.members)
+    bridges = max(cores - exhibits.core_count(before) - exhibits.core_count(after), 0)
     return Bundle(
         "Two runs, one offender",
         "A burglar pauses and comes back with another way in. Do cores join the two runs?",
@@ -76,8 +73,7 @@ def _two_runs(exhibits: Exhibits) -> Bundle:
             _chapter(
                 "Across the gap",
                 exhibits.of_series(whole),
-                lowered * (threshold < usual),
-                f"Together the {len(ids)} crimes hold {counted(cores, 'core')}, and {bridges} of them span the gap.",
+                f"Together the {len(whole.members)} crimes hold {counted(cores, 'core')}, and {bridges} of them span the gap.",
                 "Cores that overlap merge, so the runs join without any one crime being like all the others."
                 if bridges > 0
                 else "So cores alone do not join the runs.",
