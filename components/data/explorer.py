@@ -51,6 +51,7 @@ def filter_controls(incidents: Incidents, wanted: IncidentFilter) -> Component:
 
     def when(name: str, label: str, value: object) -> Component:
         look = {"valueFormat": "D MMM YYYY", "clearable": True, "size": "xs", "placeholder": "Any date"}
+        look["maxDate"] = str(incidents.table["occurred_to"].max().date())
         return dmc.DateInput(id=f"incidents-{name}", label=label, value=value and str(value), debounce=300, **look)
 
     text = dmc.TextInput(

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from threading import Lock
 from typing import Any
@@ -16,12 +16,11 @@ from core.casework.cache import purge
 from core.casework.schema import dataset_versions, datasets
 from core.casework.workspace import Workspace
 from core.errors import InputError
-from core.geography.projection import LocalProjection
-from core.incidents.table import Incidents, MoField
+from core.incidents.packing import pack, unpack
+from core.incidents.table import Incidents
 
 _GONE = "That dataset is no longer in the workspace; choose another on the Data page."
 _MEMO_ROWS = 1_500_000
-_IS_NEW = "is_new"
 
 
 @dataclass(frozen=True)
@@ -194,15 +193,7 @@ def _stored(workspace: Workspace, version_id: str) -> tuple[Incidents, pd.Index]
         content = db.scalar(sa.select(dataset_versions.c.incidents).filter_by(id=version_id))
     if content is None:
         raise InputError(_GONE)
-    table = pd.read_parquet(io.BytesIO(content))
-    about, table.attrs = table.attrs, {}
-    is_new = table.pop(_IS_NEW)
-    # Parquet has no unit as coarse as seconds.
-    table = table.astype({"occurred_from": "datetime64[s]", "occurred_to": "datetime64[s]"})
-    incidents = Incidents(
-        table, tuple(MoField(**field) for field in about["fields"]), LocalProjection(*about["origin"])
-    )
-    return incidents, incidents.ids[is_new]
+    return unpack(content)
 
 
 @cached(LRUCache(4), lock=Lock())
@@ -228,14 +219,11 @@ def _row(
     count = len(_of_offences(incidents, offences))
     if not count:
         raise InputError("No incident involves the chosen offences; choose others.")
-    table = incidents.table.assign(**{_IS_NEW: incidents.ids.isin(new)})
-    origin = incidents.projection.latitude, incidents.projection.longitude
-    table.attrs = {"fields": [asdict(field) for field in incidents.fields], "origin": origin}
     body = {"change": change, "file_name": source.file_name, "incidents": count, "added": added, "amended": amended}
     rejected = source.rejected
     return {
         "body": body | {"offences": offences, "report": source.report or {}},
-        "incidents": table.to_parquet(compression="zstd"),
+        "incidents": pack(incidents, new),
         "rejected": None if rejected is None or rejected.empty else rejected.to_parquet(compression="zstd"),
     }
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from core.errors import InputError
@@ -42,6 +43,11 @@ class Column:
     def counts(self) -> pd.Series:
         """How often each value occurs, commonest first."""
         return self.sample.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        """A number for each row's value; -1 where it is unknown."""
+        return pd.factorize(self.sample)[0]
 
     @cached_property
     def values(self) -> list[str]:

@@ -24,11 +24,25 @@ _MEASUREMENT = re.compile(r"\s*(?:POINT ?)?\(?[-+−]?\d+[.,]\d.*")
 
 def decode(file: IO[bytes]) -> io.TextIOWrapper:
     """The file as a stream of text. All of it is examined: its only accent may be on the last line."""
+    _check_size(file)
     found = chardet.detect(file.read(), max_bytes=sys.maxsize, include_encodings=_ENCODINGS)
     if found["encoding"] is None:
         raise InputError("The file is not a table in a known format; save it as CSV or as an Excel workbook.")
     file.seek(0)
     return io.TextIOWrapper(file, found["encoding"], newline="")
+
+
+def _check_size(file: IO[bytes]) -> None:
+    """Refuse too many rows or an endless line from a quick count, before any of the file is held in memory."""
+    rows, in_quotes, block_bytes = 0, False, 4 * limits.LINE_LENGTH.most
+    while block := file.read(block_bytes):
+        if len(block) == block_bytes and b"\n" not in block and b"\r" not in block:
+            raise limits.LINE_LENGTH.refusal()
+        parts = block.split(b'"')
+        rows += b"".join(parts[in_quotes::2]).count(b"\n")
+        in_quotes ^= len(parts) % 2 == 0
+        limits.ROWS.check(rows - 1)
+    file.seek(0)
 
 
 def text_rows(stream: io.TextIOBase) -> Iterator[list[str]]:

@@ -3,15 +3,13 @@
 import re
 
 import numpy as np
-import pandas as pd
 
 from core.incidents import vocabulary as v
 from core.incidents.columns import Column
-from core.incidents.dates import read_clocks, read_stamps
 from core.incidents.mo import list_separator
 from core.incidents.options import FIELD_ROLES, ReadOptions
-from core.incidents.places import coordinates, split_points
 from core.incidents.proposal import Proposal
+from core.incidents.redundancy import drop_copies, drop_restatements
 from core.incidents.values import words_of
 
 PEOPLE_OFF = "suspect and victim details are switched off"
@@ -19,8 +17,6 @@ EMPTY = "empty"
 TOO_VARIED = "too many different values to compare"
 PASSING_REASONS = (PEOPLE_OFF, EMPTY, TOO_VARIED)
 """Reasons for ignoring a column that may not hold for the next file."""
-_ROWS_TO_JUDGE = 200
-"""Below this, two columns can agree by chance, and only names are trusted."""
 _ANY = re.compile("")
 _OUTCOME = v.any_word("arrest* status outcome* dispos* clear* recover* value amount count number date time by")
 _OUTCOME_VALUES = v.any_word("open closed cleared arrest* pending inactive active unfounded suspended charged invest*")
@@ -44,8 +40,8 @@ def describe_rest(proposal: Proposal, options: ReadOptions) -> None:
             proposal.why[column.name] = why
     if not clean:
         proposed = [c for c in proposal.columns if c.name not in chosen and proposal.roles[c.name] in FIELD_ROLES]
-        _drop_restatements(proposal, proposed)
-        _drop_copies(proposal, [column for column in proposed if proposal.roles[column.name] != "ignored"])
+        drop_restatements(proposal, proposed)
+        drop_copies(proposal, [column for column in proposed if proposal.roles[column.name] != "ignored"])
 
 
 def _find_labels(proposal: Proposal) -> None:
@@ -155,70 +151,3 @@ def _why_not_mo(column: Column) -> str:
         and (len(column.counts) > 40 or column.counts.max() == 1 or not column.within(0, 9999)),
     }
     return next((why for why, holds in reasons.items() if holds), "")
-
-
-def _drop_restatements(proposal: Proposal, fields: list[Column]) -> None:
-    """Ignore columns, whatever their names, that only repeat the place (a beat) or the time (a shift, a quarter)."""
-    doubtful = [c for c in fields if not c.says(v.MO) or c.says(v.DISTRICT, v.GEOGRAPHY)]
-    doubtful = [column for column in doubtful if column.counts.sum() >= _ROWS_TO_JUDGE]
-    if not doubtful:
-        return
-    sample = {proposal.roles[column.name]: column.sample.fillna("") for column in proposal.columns}
-    axes = {}
-    if "latitude" in sample and "longitude" in sample:
-        axes["another form of the place"] = [coordinates(sample["latitude"]), coordinates(sample["longitude"])]
-    elif "point" in sample:
-        axes["another form of the place"] = list(split_points(sample["point"]))
-    if "occurred_from" in sample:
-        stamps = read_stamps(sample["occurred_from"], day_first=False)
-        clock_s = read_clocks(sample["time_from"])["clock_s"] if "time_from" in sample else stamps["clock_s"]
-        axes |= {"another form of the date": [stamps["day_s"]], "another form of the time": [clock_s]}
-    for why, values in axes.items():
-        rows, neighbours = _nearest_neighbours(pd.concat(values, axis=1, ignore_index=True))
-        for column in doubtful:
-            codes = pd.factorize(column.sample)[0]
-            both = (codes[rows] >= 0) & (codes[neighbours] >= 0)
-            chance = ((column.counts / column.counts.sum()) ** 2).sum()
-            if both.sum() * (1 - chance) >= 10 and (codes[rows] != codes[neighbours])[both].mean() < 0.3 * (1 - chance):
-                proposal.ignore(column, why)
-
-
-def _nearest_neighbours(points: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """For up to 1,000 distinct points, their rows and the rows of the nearest among the others."""
-    points = points.reset_index(drop=True).dropna().drop_duplicates().sort_values(list(points))
-    points = points.iloc[:: len(points) // 1000 + 1]
-    apart = sum((np.subtract.outer(axis, axis) ** 2 for axis in points.to_numpy().T), np.diag([np.inf] * len(points)))
-    rows = points.index.to_numpy()
-    return rows, rows[apart.argmin(axis=1)] if len(rows) else rows
-
-
-def _drop_copies(proposal: Proposal, proposed: list[Column]) -> None:
-    """Keep one of a code and its description, so that one fact is not counted twice. Words win over codes."""
-    kept = [c for c in proposal.columns if c not in proposed and proposal.roles[c.name] in ("offence", *FIELD_ROLES)]
-    for column in sorted(proposed, key=lambda c: (not c.wordy, c.says(v.CODE), -len(c.counts), c.words)):
-        original = next((other for other in kept if _is_copy(column, other)), None)
-        if original:
-            proposal.ignore(column, f'repeats "{original.name}"')
-        else:
-            kept.append(column)
-
-
-def _is_copy(column: Column, other: Column) -> bool:
-    stems = [v.DESCRIPTION.sub("", v.CODE.sub("", each.words)).split() for each in (column, other)]
-    if (stems[0] == stems[1] and stems[0]) or column.name == f"{other.name} (2)":
-        return True
-    related = bool(set(stems[0]) & set(stems[1])) and column.wordy != other.wordy
-    both = column.sample.notna() & other.sample.notna()
-    if both.sum() < (5 if related else _ROWS_TO_JUDGE / 4) or both.sum() < 0.5 * column.counts.sum():
-        return False
-    own, others = pd.factorize(column.sample[both])[0], pd.factorize(other.sample[both])[0]
-    return _follows_from(own, others) or (not column.wordy and _follows_from(others, own))
-
-
-def _follows_from(values: np.ndarray, keys: np.ndarray) -> bool:
-    """Whether rows with the same key have the same value, far more often than rows in general do."""
-    commonest_by_key = pd.DataFrame({"key": keys, "value": values}).value_counts().groupby("key").max()
-    # A key seen once fits any value, so it is no evidence.
-    tested = 1 - len(commonest_by_key) / len(keys)
-    misses_by_chance = (len(values) - np.bincount(values).max()) * tested
-    return misses_by_chance >= 3 and len(values) - commonest_by_key.sum() < 0.03 * misses_by_chance

@@ -11,7 +11,7 @@ import pandas as pd
 from core.geography.bounds import Bounds
 from core.incidents.table import Incidents, MoField
 
-_SEARCHED = ("narrative", "address", "incident_id")
+_SEARCHED = ["narrative", "address", "incident_id"]
 _MOST_TERMS = 12
 
 
@@ -44,10 +44,12 @@ class IncidentFilter:
                 keep &= table[field.column].isin(wanted).to_numpy()
             for code in wanted if field.kind == "codes" else ():
                 keep &= table[field.column].str.contains(f"(?:^| ){re.escape(code)}(?: |$)").to_numpy()
+        rows = np.flatnonzero(keep)
         for phrase, word in re.findall(r'"([^"]+)"|([^\s"]+)', self.text)[:_MOST_TERMS]:
-            found = (table[name].str.contains(phrase or word, case=False, regex=False) for name in _SEARCHED)
-            keep &= np.any([each.to_numpy() for each in found], axis=0)
-        return np.flatnonzero(keep)
+            texts = table[_SEARCHED] if len(rows) == len(table) else table[_SEARCHED].iloc[rows]
+            found = [texts[name].str.contains(phrase or word, case=False, regex=False) for name in _SEARCHED]
+            rows = rows[np.any(found, axis=0)]
+        return rows
 
     def _in_time_and_place(self, table: pd.DataFrame) -> np.ndarray:
         keep = np.ones(len(table), bool)

@@ -11,6 +11,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from core.errors import InputError
 from core.incidents import limits
 
+_SHARED_TEXT = re.compile(rb't="s"[^<>]{0,40}><v>(\d+)')
 _REFERENCE = re.compile(rb'c r="([A-Z]{1,9})(\d{1,12})"')
 
 
@@ -30,19 +31,40 @@ def workbook_rows(path: Path) -> Iterator[list[str]]:
 
 
 def check_extent(archive: ZipFile) -> None:
-    """Refuse a sheet whose cells lie far apart: the reader would fill the whole rectangle between them."""
+    """Refuse a small workbook that would fill memory.
+
+    The reader fills the whole rectangle around a sheet's cells, and copies a shared text into each cell that uses it.
+    """
+    long_texts = {
+        str(number).encode(): len(text) for number, text in enumerate(_shared_texts(archive)) if len(text) > 300
+    }
+    copied_bytes = 0
     for name in archive.namelist():
-        if not name.startswith("xl/worksheets/"):
-            continue
         width = height = 0
-        with archive.open(name) as sheet:
-            while block := sheet.read(1 << 20):
-                for row in block.split(b"row>"):
-                    last_filled_cell = row.rfind(b'c r="', 0, max(row.rfind(b"c>"), 0))
-                    if found := _REFERENCE.match(row, max(last_filled_cell, 0)):
-                        width, height = max(width, _column_number(found[1])), max(height, int(found[2]))
-                limits.COLUMNS.check(width)
-                limits.WORKBOOK_CELLS.check(width * height)
+        for block in _blocks(archive, name) if name.startswith("xl/worksheets/") else ():
+            for row in block.split(b"row>"):
+                last_filled_cell = row.rfind(b'c r="', 0, max(row.rfind(b"c>"), 0))
+                if found := _REFERENCE.match(row, max(last_filled_cell, 0)):
+                    width, height = max(width, _column_number(found[1])), max(height, int(found[2]))
+            if long_texts:
+                copied_bytes += sum(long_texts.get(number, 0) for number in _SHARED_TEXT.findall(block))
+            limits.COLUMNS.check(width)
+            limits.WORKBOOK_CELLS.check(width * height)
+            limits.UNPACKED_MB.check(copied_bytes / 1e6)
+
+
+def _blocks(archive: ZipFile, name: str) -> Iterator[bytes]:
+    with archive.open(name) as member:
+        yield from iter(lambda: member.read(1 << 20), b"")
+
+
+def _shared_texts(archive: ZipFile) -> Iterator[bytes]:
+    name, unfinished = "xl/sharedStrings.xml", b""
+    for block in _blocks(archive, name) if name in archive.namelist() else ():
+        *texts, unfinished = (unfinished + block).split(b"</si>")
+        if len(unfinished) > len(block) + limits.LINE_LENGTH.most:
+            raise limits.CELL_LENGTH.refusal()
+        yield from texts
 
 
 def _column_number(letters: bytes) -> int:

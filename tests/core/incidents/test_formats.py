@@ -163,9 +163,11 @@ def test_small_files_that_would_fill_memory_are_refused(tmp_path):
         sheet = book.add_worksheet()
         sheet.write("A1", "a")
         sheet.write(1_000_000, 400, "b")
+    with xlsxwriter.Workbook(tmp_path / "repeated.xlsx") as book:
+        book.add_worksheet().write_column(0, 0, ["x" * 32_000] * 32_000)
     repeated = pd.Categorical.from_codes(np.zeros(20_000, int), ["x" * 90_000])
     pd.DataFrame({"text": repeated}).to_parquet(tmp_path / "repeated.parquet")
-    for name in ("sparse.xlsx", "repeated.parquet"):
+    for name in ("sparse.xlsx", "repeated.xlsx", "repeated.parquet"):
         with pytest.raises(InputError, match="over the limit"):
             read_cells(tmp_path / name)
 
