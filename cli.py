@@ -127,6 +127,8 @@ def _profile(args: Arguments) -> None:
         for kind in ("streets", "transit", "population", "water")
         if (path := getattr(args, kind))
     }
+    if dropped := sites.attrs["dropped"]:
+        _say(f"{counted(dropped, 'row')} left out for having no usable place.")
     for remark in (*sites.attrs["notes"], *write_surfaces(sites, args.out, settings, layers, _Reporter())):
         _say(remark)
 

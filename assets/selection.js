@@ -10,12 +10,11 @@
   function pickFrom(event) {
     const crime = event.target.closest?.(".crime") ?? event.target.querySelector?.(":scope > .crime");
     const number = crime?.getAttribute("class").match(/\bcrime-(\d+)\b/)?.[1];
-    if (number) pick(number);
+    if (number || event.target.closest?.(".choices")) pick(number);
   }
 
   // Capturing, because Leaflet stops a marker's events from bubbling.
   document.addEventListener("click", pickFrom, true);
   document.addEventListener("focusin", pickFrom, true);
   window.addEventListener("throughline:page", () => pick(null));
-  window.dash_clientside = { ...window.dash_clientside, selection: { clear: () => pick(null) } };
 })();

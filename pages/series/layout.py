@@ -3,7 +3,7 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ClientsideFunction, Input, Output, State, clientside_callback, dcc, html, set_props
+from dash import Input, Output, State, clientside_callback, dcc, html, set_props
 from dash.development.base_component import Component
 
 from components.icons import icon
@@ -126,7 +126,6 @@ for pressed, held in (("series-picked", "series-chosen"), ("series-tab-picked", 
     clientside_callback(
         "(press) => press.value", Output(held, "data"), Input(pressed, "data"), prevent_initial_call=True
     )
-clientside_callback(ClientsideFunction("selection", "clear"), Input("series-chosen", "data"), prevent_initial_call=True)
 
 
 @callback(

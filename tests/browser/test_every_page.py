@@ -1,0 +1,49 @@
+"""Every page of the demo: accessible, unclipped and free of console errors, in light and dark."""
+
+from selenium_axe_python import Axe
+
+from core.casework.studies import list_studies
+from core.demo.install import install_demo
+
+SPILL_PX = "return document.documentElement.scrollWidth - document.documentElement.clientWidth"
+
+
+def faults_on(browser, path):
+    browser.open(path)
+    axe = Axe(browser.driver)
+    axe.inject()
+    found = axe.run(options={"resultTypes": ["violations"]})["violations"]
+    faults = [
+        f"{fault['id']}: {node['html'][:160]}"
+        for fault in found
+        if fault["impact"] in ("serious", "critical")
+        for node in fault["nodes"][:3]
+    ]
+    faults += [f"failed: {state.text}" for state in browser.find_all(".failed-state")]
+    if browser.driver.execute_script(SPILL_PX) > 0:
+        faults.append("wider than the window")
+    return [f"{path}: {fault}" for fault in faults]
+
+
+def test_the_demo_pages(browser, workspace):
+    from components.routing import PAGES
+
+    install_demo(workspace)
+    studies = list_studies(workspace)
+    paths = [path for path in PAGES if path not in ("/view", "/study")]
+    paths += ["/series?series=n1&tab=similar", f"/study/{studies[0].id}", f"/study/{studies[-1].id}"]
+    faults = []
+    for scheme, size in (("light", (1366, 768)), ("dark", (1920, 1080))):
+        browser.prefer(scheme)
+        browser.resize(*size)
+        faults += [f"{scheme} {fault}" for path in paths for fault in faults_on(browser, path)]
+    assert len(studies) == 6
+    assert not faults, "\n".join(faults)
+
+
+def test_pages_with_no_data_say_what_to_do(browser):
+    for path in ("/", "/incidents", "/series", "/evaluation", "/briefing"):
+        assert faults_on(browser, path) == []
+        assert "Load or choose an incident export" in browser.text()
+    browser.open("/nowhere")
+    assert "no page at this address" in browser.text(".failed-state")
