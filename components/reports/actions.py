@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import State, dcc, html
+from dash import State, html
 from dash.development.base_component import Component
 
 from components.icons import icon
@@ -24,7 +24,6 @@ def report_actions(name: str) -> Component:
             dmc.Button("Bulletin", id=f"{name}-bulletin", leftSection=icon("document"), **small),
             dmc.Modal(id=f"{name}-share-dialog", title="Share this view", closeOnClickOutside=False),
             dmc.Modal(id=f"{name}-bulletin-dialog", title="Bulletin", size=980, closeOnClickOutside=False, yOffset=16),
-            dcc.Download(id=f"{name}-bulletin-file"),
         ],
         className="row",
     )

@@ -82,6 +82,8 @@ def _form(prefix: str, wording: Wording, masthead: Masthead) -> Component:
         html.P("These four are remembered for the next bulletin.", className="soft key"),
         dmc.Checkbox(id=f"{prefix}-addresses", label="List the crimes' addresses", checked=True),
         dmc.Button("Download PDF", id=f"{prefix}-download", leftSection=icon("download"), mt="auto"),
+        # Dash runs a callback at once if its input appears after its output does, so this comes with the form.
+        dcc.Download(id=f"{prefix}-file"),
     ]
     return html.Div(
         [dmc.Stack(text, gap="xs"), dmc.Stack(agency, gap="xs")],

@@ -38,7 +38,7 @@ def register_share_dialog(name: str, states: Sequence[State], snapshot_of: Calla
         return _form(prefix, dossier.title[:MAX_TITLE] if dossier else "Geographic profile"), True
 
     @callback(
-        Output(f"{prefix}-dialog", "children", allow_duplicate=True),
+        Output(f"{prefix}-form", "children"),
         Input(f"{prefix}-save", "n_clicks"),
         *(State(f"{prefix}-{field}", "value") for field in ("title", "note", "days", "study")),
         *states,
@@ -77,6 +77,8 @@ def _form(prefix: str, title: str) -> Component:
             ),
             dmc.Group(dmc.Button("Create link", id=f"{prefix}-save"), justify="end"),
         ],
+        # Saving replaces what is inside this. Were its output the dialog, Dash would save as soon as the form appeared.
+        id=f"{prefix}-form",
         gap="sm",
     )
 

@@ -73,7 +73,7 @@ def _two_runs(exhibits: Exhibits) -> Bundle:
             _chapter(
                 "Across the gap",
                 exhibits.of_series(whole),
-                f"Together the {len(whole.members)} crimes hold {counted(cores, 'core')}, and {bridges} of them span the gap.",
+                f"Together they hold {counted(cores, 'core')}, and {bridges} of them span the gap.",
                 "Cores that overlap merge, so the runs join without any one crime being like all the others."
                 if bridges > 0
                 else "So cores alone do not join the runs.",
