@@ -1,25 +1,16 @@
 """The audit trail: who did what, and when. Entries name things by id and are never changed or removed."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 
 from core.casework.schema import audit
 from core.casework.workspace import Workspace
 
-
-@dataclass(frozen=True)
-class Entry:
-    """One thing done. `details` reads "what=bulletin series=3"."""
-
-    at: datetime
-    user_name: str
-    action: str
-    address: str
-    details: str
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -39,8 +30,10 @@ def record(workspace: Workspace, user_name: str, action: str, details: dict[str,
         db.execute(audit.insert().values(user_name=user_name, action=action, address=address, details=words[:1000]))
 
 
-def find_entries(workspace: Workspace, search: Search, limit: int | None = None) -> Iterator[Entry]:
-    """The matching entries, newest first."""
+def entries_table(workspace: Workspace, search: Search, limit: int | None = None) -> "pd.DataFrame":
+    """The matching entries, newest first. Details read like "what=bulletin series=3"."""
+    import pandas as pd
+
     query = sa.select(audit.c.created_at, audit.c.user_name, audit.c.action, audit.c.address, audit.c.details)
     for word in search.words.split():
         searched = (audit.c.user_name, audit.c.action, audit.c.address, audit.c.details)
@@ -52,8 +45,8 @@ def find_entries(workspace: Workspace, search: Search, limit: int | None = None)
     if search.last_day:
         query = query.where(audit.c.created_at <= datetime.combine(search.last_day, time.max, UTC))
     with workspace.reading() as db:
-        rows = db.execute(query.order_by(audit.c.created_at.desc()).limit(limit), execution_options={"yield_per": 1000})
-        yield from (Entry(*row) for row in rows)
+        rows = db.execute(query.order_by(audit.c.created_at.desc()).limit(limit)).all()
+    return pd.DataFrame(rows, columns=["time", "user", "action", "address", "details"])
 
 
 def recorded_actions(workspace: Workspace) -> list[str]:

@@ -42,7 +42,8 @@ def back_up(workspace: Workspace, archive: Path) -> dict[str, int]:
             database.begin_snapshot(db)
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
                 counts = {table.name: _write_table(db, table, zipped) for table in _TABLES}
-                zipped.writestr(_MANIFEST, json.dumps({"format": schema.FORMAT_VERSION, "rows": counts}))
+                manifest = {"format": schema.FORMAT_VERSION, "rows": counts, "files": len(zipped.filelist) + 1}
+                zipped.writestr(_MANIFEST, json.dumps(manifest))
             file.flush()
             os.fsync(descriptor)
         Path(partial).replace(archive)
@@ -66,7 +67,7 @@ def restore(workspace: Workspace, archive: Path, replace: bool = False) -> dict[
                 )
             _clear(db)
             counts = {table.name: _read_table(db, table, zipped) for table in _TABLES}
-            if counts != manifest["rows"]:
+            if counts != manifest["rows"] or len(zipped.filelist) != manifest["files"]:
                 raise zipfile.BadZipFile
     except InputError:
         raise
