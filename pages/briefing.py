@@ -1,15 +1,17 @@
 """What does command need to know?"""
 
+import io
 from typing import Any
 
 import dash_mantine_components as dmc
+import flask
 from dash import Input, Output, State, dcc, html, set_props
 from dash.development.base_component import Component
 
 from components.icons import icon
 from components.markup import markup
 from components.routing import PageRequest, keep_in_url, link, navigate, page
-from components.server.access import Role, audit, callback, current_user
+from components.server.access import Role, audit, callback, current_user, route
 from core.casework import datasets
 from core.casework.briefings import MOST_SERIES, Briefing
 from core.casework.references import SeriesChoice
@@ -28,10 +30,11 @@ def _waiting(choice: SeriesChoice) -> list[Component]:
     return [html.H2(choice.title), html.Div([dmc.Loader(), html.P("Drawing this series…")], className="empty-state")]
 
 
-def _bar(briefing: Briefing, shown: int, count: int) -> Component:
+def _bar(briefing: Briefing, references: list[str], shown: int, count: int) -> Component:
     def button(words: str, name: str, **props: Any) -> Component:
         return dmc.Button(words, id=f"briefing-{name}", variant="default", size="xs", **props)
 
+    pdf = link(f"/download/briefing/{briefing.version.id}", series=",".join(references))
     return html.Div(
         [
             dcc.Link("Leave", href=link("/", dataset=briefing.version.dataset_id), className="button"),
@@ -40,7 +43,7 @@ def _bar(briefing: Briefing, shown: int, count: int) -> Component:
             html.Span(f"{shown} / {count}", id="briefing-count", role="status"),
             button("→", "next", **{"aria-label": "Next slide"}),
             button("Choose series", "choose"),
-            button("PDF", "pdf", leftSection=icon("download")),
+            html.A([icon("download"), " PDF"], href=pdf, className="button"),
             button("Full screen", "full"),
         ],
         className="row briefing-bar",
@@ -64,12 +67,11 @@ def layout(request: PageRequest) -> Component:
         [
             dmc.VisuallyHidden(html.H1("Briefing")),
             html.Div(sections, id="briefing-stage", className="briefing-stage"),
-            _bar(briefing, shown, len(slides)),
+            _bar(briefing, references, shown, len(slides)),
             dmc.Modal(id="briefing-chooser", title="Series with a slide of their own"),
             dcc.Store(id="briefing-deck", data={"version": request.data.id, "series": references}),
             dcc.Store(id="briefing-to-draw", data=sorted(references, key=lambda name: name != slides[shown - 1][0])),
             dcc.Store(id="briefing-slide", data=shown),
-            dcc.Download(id="briefing-file"),
         ],
         className="briefing",
     )
@@ -134,17 +136,12 @@ def show_chosen(_: int, references: list[str], deck: dict[str, Any]) -> None:
     navigate(link("/briefing", dataset=dataset_id, series=",".join(references) or NO_SERIES))
 
 
-@callback(
-    Output("briefing-file", "data"),
-    Input("briefing-pdf", "n_clicks"),
-    State("briefing-deck", "data"),
-    role=Role.VIEWER,
-    running=[(Output("briefing-pdf", "loading"), True, False)],
-    prevent_initial_call=True,
-)
-def download(_: int, deck: dict[str, Any]) -> dict[str, Any]:
+@route("/download/briefing/<version_id>", role=Role.VIEWER)
+def download(version_id: str) -> flask.Response:
     """The slides as a PDF."""
-    briefing = _briefing(deck["version"])
-    content = briefing.pdf(deck["series"])
-    audit("export", what="briefing", dataset=briefing.version.dataset_id, series=deck["series"])
-    return dcc.send_bytes(content, "briefing.pdf", type="application/pdf")
+    briefing = _briefing(version_id)
+    chosen = briefing.chosen(flask.request.args.get("series", "").split(","))
+    references = [choice.reference for choice in chosen]
+    content = io.BytesIO(briefing.pdf(references))
+    audit("export", what="briefing", dataset=briefing.version.dataset_id, series=",".join(references))
+    return flask.send_file(content, as_attachment=True, download_name="briefing.pdf")

@@ -21,6 +21,7 @@ MAP_SIZE_PX = (450, 340)
 PAPERS = {"a4": "A4", "us-letter": "US Letter"}
 LIMITS = {"agency": 80, "contact": 160, "handling": 260, "summary": 700, "shared": 900, "timing": 400, "action": 700}
 MOST_SHARED = 5
+MOST_DISTRICTS = 4
 MO_COLUMNS = 3
 WIDEST_CELL = 36
 MOST_CASES_ON_TWO_LINES = 10
@@ -92,7 +93,10 @@ def bulletin_pdf(
     heat = snapshot.profiles[0].heat if snapshot.profiles else None
     week = hour_by_weekday(sites_of(dossier))
     districts = sorted({crime.district for crime in dossier.members} - {""})
-    facts = [words.counted(len(dossier.members), "crime"), dossier.period, words.listed(districts[:4])]
+    if len(districts) > MOST_DISTRICTS:
+        districts[MOST_DISTRICTS - 1 :] = [f"{len(districts) - MOST_DISTRICTS + 1} more"]
+    where = f"{'District' if len(districts) == 1 else 'Districts'}: {words.listed(districts)}" if districts else ""
+    facts = [words.counted(len(dossier.members), "crime"), dossier.period, where]
     facts += ["FICTIONAL DATA"] * dossier.fictional
     return typeset(
         "bulletin.typ",
@@ -115,15 +119,19 @@ def bulletin_pdf(
 
 
 def map_caption(snapshot: Snapshot, units: Units) -> str:
-    """What the map's regions mean, or why it has none."""
-    if not snapshot.profiles:
-        return "There are too few distinct places for a search region."
-    profile = snapshot.profiles[0]
-    regions = (
-        f"{region_words(outline, units)} ({'dashed' if place else 'solid'} line)."
-        for place, outline in enumerate(profile.heat.outlines)
-    )
-    return " ".join([f"{profile.heat.title}.", *regions, *profile.warnings])
+    """What the map's regions mean, and why it lacks regions or streets."""
+    parts = ["There are too few distinct places for a search region."]
+    for profile in snapshot.profiles[:1]:
+        regions = (
+            f"{region_words(outline, units)} ({'dashed' if place else 'solid'} line)."
+            for place, outline in enumerate(profile.heat.outlines)
+        )
+        parts = [f"{profile.heat.title}.", *regions, *profile.warnings]
+    if not (snapshot.backdrop and snapshot.backdrop.has_streets):
+        parts.append(
+            f"No street layer is loaded here{'; any grey dots are other incidents' * bool(snapshot.backdrop)}."
+        )
+    return " ".join(parts)
 
 
 def _cases(dossier: Dossier, addresses: bool) -> dict[str, Any]:

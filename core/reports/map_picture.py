@@ -48,7 +48,7 @@ def frame_of(snapshot: Snapshot, width_px: int, height_px: int) -> Frame:
 def backdrop_of(layers: Layers, frame: Frame, places: tuple[np.ndarray, np.ndarray] | None = None) -> Backdrop:
     """The streets under a frame."""
     image = draw_basemap(layers, frame, places=places).point(_DARKER)
-    return Backdrop(encode_png(image.quantize(128, Image.Quantize.FASTOCTREE)), frame.bounds)
+    return Backdrop(encode_png(image.quantize(128, Image.Quantize.FASTOCTREE)), frame.bounds, "streets" in layers)
 
 
 def encode_png(image: Image.Image) -> str:

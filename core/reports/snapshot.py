@@ -55,10 +55,11 @@ class Listing:
 
 @dataclass(frozen=True)
 class Backdrop:
-    """The street map as a base64 PNG, for an installation that does not have the layers."""
+    """The street map as a base64 PNG, for paper and for installations without the layers."""
 
     png: str
     bounds: Bounds
+    has_streets: bool = True
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,19 @@
 """One case study, a view at a time, and its exports."""
 
-from typing import Any
+import io
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, ctx, dcc, html
+import flask
+from dash import dcc, html
 from dash.development.base_component import Component
 
 from components.icons import icon
+from components.markup import markup
 from components.panels import empty_state, failed_state, page_heading
 from components.reports.snapshot_view import snapshot_view
 from components.reports.study_editor import study_editor
 from components.routing import PageRequest, link, page
-from components.server.access import Role, audit, callback, current_user, read_only
+from components.server.access import Role, audit, current_user, read_only, route
 from core.casework.publishing import ExportKind, export_study
 from core.casework.studies import Step, Study, get_study
 from core.casework.views import list_views, open_view
@@ -28,7 +30,7 @@ def layout(request: PageRequest) -> Component:
     if request.flag("edit") and is_analyst and not read_only():
         return study_editor(study)
     audit("view", study=study.id)
-    actions = [_export_menu(study)] if is_analyst else []
+    actions = [_export_menu(study)] if is_analyst and study.steps else []
     if is_analyst and not read_only():
         actions.append(dcc.Link("Edit", href=link(f"/study/{study.id}", edit="true"), className="button"))
     content = [html.P(study.summary, className="prose")] if study.summary else []
@@ -65,36 +67,16 @@ def _step(step: Step) -> list[Component]:
 
 
 def _export_menu(study: Study) -> Component:
-    choices = [
-        html.P(
-            f"Narratives, addresses and ranked address lists are left out, and places are rounded to {SQUARE_M} m. "
-            "Check what you wrote in titles and commentary yourself.",
-            className="key",
-        ),
-        dmc.Checkbox(id="study-in-full", label="Keep everything in, for use inside the agency", checked=False),
-        dmc.Button("One HTML file that opens offline", id="study-html", variant="default"),
-        dmc.Button("Bundle for another Throughline", id="study-json", variant="default"),
-    ]
     target = dmc.PopoverTarget(dmc.Button("Export", variant="default", size="xs", leftSection=icon("download")))
-    dropdown = dmc.PopoverDropdown(dmc.Stack(choices, gap="xs"))
-    menu = dmc.Popover([target, dropdown], width=340, position="bottom-end", shadow="md", trapFocus=True)
-    return html.Div([menu, dcc.Store(id="study-id", data=study.id), dcc.Download(id="study-file")])
+    dropdown = dmc.PopoverDropdown(markup("study_export.html", study=study, square_m=SQUARE_M))
+    return dmc.Popover([target, dropdown], width=360, position="bottom-end", shadow="md", trapFocus=True)
 
 
-@callback(
-    Output("study-file", "data"),
-    Input("study-html", "n_clicks"),
-    Input("study-json", "n_clicks"),
-    State("study-in-full", "checked"),
-    State("study-id", "data"),
-    role=Role.ANALYST,
-    running=[(Output(f"study-{kind}", "loading"), True, False) for kind in ("html", "json")],
-    prevent_initial_call=True,
-)
-def download(_html: int, _json: int, in_full: bool, study_id: str) -> dict[str, Any]:
+@route("/download/study/<study_id>", role=Role.ANALYST)
+def download(study_id: str) -> flask.Response:
     """The study as a file."""
-    workspace = current_workspace()
-    kind: ExportKind = "html" if ctx.triggered_id == "study-html" else "json"
+    workspace, in_full = current_workspace(), flask.request.args.get("in_full") == "on"
+    kind: ExportKind = "json" if flask.request.args.get("kind") == "json" else "html"
     content = export_study(workspace, get_study(workspace, study_id), kind, in_full=in_full)
     audit("export", what=f"case study as {kind}", study=study_id, in_full=in_full)
-    return dcc.send_bytes(content, f"case-study.{kind}")
+    return flask.send_file(io.BytesIO(content), as_attachment=True, download_name=f"case-study.{kind}")

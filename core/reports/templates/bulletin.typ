@@ -75,7 +75,7 @@
   columns: (57%, 1fr),
   column-gutter: 12pt,
   [
-    #block(stroke: rule, below: 3pt, image(bytes(bulletin.map), format: "svg", width: 100%, alt: bulletin.map_caption))
+    #block(stroke: rule, inset: 0.25pt, below: 3pt, image(bytes(bulletin.map), format: "svg", width: 100%, alt: bulletin.map_caption))
     #text(size: 7.5pt, bulletin.map_caption)
   ],
   [
