@@ -16,6 +16,7 @@ from core.casework.cache import purge
 from core.casework.schema import dataset_versions, datasets
 from core.casework.workspace import Workspace
 from core.errors import InputError
+from core.incidents.options import DEFAULTS, ReadOptions
 from core.incidents.packing import pack, unpack
 from core.incidents.table import Incidents
 
@@ -86,13 +87,14 @@ def add_version(
     offences: Iterable[str] | None = None,
     source: Source = NO_FILE,
     user: str = "",
-    trust_places: bool = False,
+    options: ReadOptions = DEFAULTS,
+    ignored: Iterable[str] = (),
 ) -> Version:
     """Add a later export: new incidents join and amended ones are replaced. The chosen offences stay unless given."""
     from core.incidents.updates import add_export
 
     latest = latest_version(workspace, dataset_id)
-    update = add_export(load_all(workspace, latest.id), incidents, trust_places)
+    update = add_export(load_all(workspace, latest.id), incidents, options, ignored)
     counts = {"added": len(update.added), "amended": update.amended}
     chosen = latest.offences if offences is None else offences
     return _append(

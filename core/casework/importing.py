@@ -15,7 +15,7 @@ from core.casework.workspace import Workspace
 from core.errors import InputError
 from core.incidents.cells import OVERFLOW, read_cells
 from core.incidents.columns import Column
-from core.incidents.descriptive_roles import PASSING_REASONS
+from core.incidents.descriptive_roles import EMPTY, PASSING_REASONS, TOO_VARIED
 from core.incidents.lookups import with_labels
 from core.incidents.options import DEFAULTS, ReadOptions, UndecidedError
 from core.incidents.places import zone_of
@@ -70,7 +70,8 @@ def import_upload(
     source = datasets.Source(file_name, reading.report.as_dict(), reading.rejected_rows())
     details: dict[str, Any] = {"offences": offences, "source": source, "user": user}
     if dataset_id:
-        details["trust_places"] = chosen.trust_places
+        ignored = [name for name in proposal.holding("ignored") if proposal.why.get(name) not in (EMPTY, TOO_VARIED)]
+        details |= {"options": chosen, "ignored": ignored}
         version = datasets.add_version(workspace, dataset_id, reading.incidents, **details)
     else:
         version = datasets.create_dataset(workspace, name, reading.incidents, **details)

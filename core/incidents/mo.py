@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import replace
+from functools import partial
 from typing import Literal, cast
 
 import pandas as pd
 
 from core.incidents import sensitive, vocabulary
 from core.incidents.options import ReadOptions
-from core.incidents.table import MoField
+from core.incidents.table import Incidents, MoField
 from core.incidents.values import NO, YES, by_value, fold, known, words_of
 from core.words import counted
 
@@ -82,6 +84,24 @@ def read_field(cells: pd.Series, role: str, options: ReadOptions, notes: list[st
         groups = _openings(values.dropna().unique().tolist())
     groups = {_category(value): group for value, group in sorted(groups.items())}
     return MoField(name, "category", cast(Literal["mo", "suspect", "victim"], role), groups), values
+
+
+def rescreened(incidents: Incidents, code_book: Mapping[str, str]) -> Incidents:
+    """Incidents read earlier, with a code book's words and without the codes that it shows must not be scored."""
+    book, table, fields = _by_bare_code(code_book), incidents.table.copy(), []
+    for field in incidents.fields:
+        if book and field.kind == "codes":
+            codes = sorted(set(" ".join(table[field.column].dropna().unique()).split()))
+            words = {**field.code_book} | {code: book[_bare(code)] for code in codes if _bare(code) in book}
+            left_out = sensitive.withheld(codes, words)
+            table[field.column] = by_value(table[field.column], partial(_without, left_out))
+            field = replace(field, code_book={code: text for code, text in words.items() if code not in left_out})
+        fields.append(field)
+    return replace(incidents, table=table, fields=tuple(fields))
+
+
+def _without(left_out: Container[str], codes: str) -> str | None:
+    return " ".join(code for code in codes.split() if code not in left_out) or None
 
 
 def _category(text: str) -> str:

@@ -1,6 +1,7 @@
 """The validated incident table that every method reads."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -36,7 +37,7 @@ class MoField:
     @property
     def label(self) -> str:
         """Its name as shown to people."""
-        return self.name.replace("_", " ").strip().capitalize()
+        return re.sub(r"^Mo(?: |$|(?=codes))", "M.O. ", self.name.replace("_", " ").strip().capitalize()).strip()
 
     def words(self, value: str) -> str:
         """A value as shown to people: a code list in its code book's words."""

@@ -1,5 +1,6 @@
 """Adding a later export to the incidents already held."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,6 +8,8 @@ import pandas as pd
 
 from core.errors import InputError
 from core.incidents.merging import MADE_ID
+from core.incidents.mo import rescreened
+from core.incidents.options import DEFAULTS, ReadOptions
 from core.incidents.places import at_points, fallback_points, far_outliers
 from core.incidents.table import TEXT_COLUMNS, Incidents, MoField
 from core.incidents.values import by_value, words_of
@@ -23,8 +26,17 @@ class Update:
     amended: int
 
 
-def add_export(held: Incidents, export: Incidents, trust_places: bool = False) -> Update:
-    """Add new incidents and replace amended ones. Incidents and columns that the export lacks stay as they were."""
+def add_export(
+    held: Incidents, export: Incidents, options: ReadOptions = DEFAULTS, ignored: Iterable[str] = ()
+) -> Update:
+    """Add new incidents and replace amended ones. Incidents and columns that the export lacks stay as they were.
+
+    What is no longer to be scored leaves the earlier incidents too: `ignored` columns, and codes screened by a book.
+    """
+    unwanted = set(map(words_of, ignored))
+    dropped = [field.column for field in held.fields if words_of(field.name) in unwanted]
+    wanted = tuple(field for field in held.fields if field.column not in dropped)
+    held = rescreened(replace(held, table=held.table.drop(columns=dropped), fields=wanted), options.code_book)
     export = _in_the_same_terms(export, held)
     old, new = held.table.set_index("incident_id"), export.table.set_index("incident_id")
     new = new.rename(index=_corrected_ids(old, new))
@@ -40,7 +52,7 @@ def add_export(held: Incidents, export: Incidents, trust_places: bool = False) -
             amended |= ((before[name] != after[name]) & after[name].notna()).to_numpy()
     new = new.join(old[old.columns.difference(new.columns)])
     table = pd.concat([old.drop(shared), new]).reset_index()
-    table["fallback_place"] = False if trust_places else _doubtful(table, held.table)
+    table["fallback_place"] = False if options.trust_places else _doubtful(table, held.table)
     fields = {field.name: field for field in held.fields}
     for field in export.fields:
         earlier = fields.get(field.name, field)
