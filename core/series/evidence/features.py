@@ -64,7 +64,8 @@ class Features:
         """The log likelihood ratio, series against background, of each trial."""
         if not len(trials.crimes):
             return np.empty(0)
-        return sum(part.log_ratio(prior, trials) for part in (self.place, self.timing, self.hours, self.habits))
+        place, *others = (part.log_ratio(prior, trials) for part in (self.place, self.timing, self.hours, self.habits))
+        return sum(others, place)
 
     def log_ratios_by_feature(self, prior: Prior, trials: Trials) -> dict[str, np.ndarray]:
         """The same in its parts, under the names that reasons use."""

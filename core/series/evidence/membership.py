@@ -10,7 +10,7 @@ from core.series.evidence.features import Features
 from core.series.evidence.prior import Prior, log_joining_odds, widened
 from core.series.evidence.sets import Sets, Trials, blocks
 
-REACH = 10
+FULL_REACH = 10
 JOIN_ABOVE = 0.5
 LEAVE_BELOW = 0.25
 SUREST = 0.99
@@ -24,7 +24,7 @@ def _probabilities(features: Features, prior: Prior, trials: Trials) -> np.ndarr
 
 def memberships(features: Features, prior: Prior, sets: Sets) -> np.ndarray:
     """Each member's probability of belonging, given that the rest of its set is a series."""
-    trials = (Trials.of_members(sets.take(np.r_[block]), REACH) for block in blocks(len(sets), _BLOCK))
+    trials = (Trials.of_members(sets.take(np.r_[block]), FULL_REACH) for block in blocks(len(sets), _BLOCK))
     return np.concatenate([[], *(_probabilities(features, prior, block) for block in trials)])
 
 
@@ -36,7 +36,7 @@ def reviewed(features: Features, prior: Prior, found: Consensus, partners: np.nd
         some = sets.take(np.r_[block])
         keys = np.unique((some.owners[:, None] << 32 | partners[some.members])[free[partners[some.members]]])
         which, crimes = keys >> 32, keys & 0xFFFFFFFF
-        chances = _probabilities(features, prior, Trials(some, which, crimes, REACH))
+        chances = _probabilities(features, prior, Trials(some, which, crimes, FULL_REACH))
         np.maximum.at(best, crimes, chances)
         labels[crimes[chances == best[crimes]]] = block.start + which[chances == best[crimes]]
     poor = memberships(features, prior, sets) < LEAVE_BELOW

@@ -108,7 +108,8 @@ def prior_from(training: Incidents | None) -> Prior:
     sets, prior = pieces.take(np.flatnonzero(pieces.sizes > 1)[-_MOST_TRAINING_SERIES:]), DEFAULT_PRIOR
     for _ in range(6):
         prior = updated(DEFAULT_PRIOR, features.tally(prior, sets))
-    return prior
+    # Long series are the ones that get noticed and labelled, so labels misstate how long series are.
+    return prior | {"size": DEFAULT_PRIOR["size"]}
 
 
 def search_file(incidents: Incidents, training: Incidents | None = None, progress: Progress = silent) -> EvidenceModel:

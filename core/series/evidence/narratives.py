@@ -14,6 +14,7 @@ _COMMONEST_SHARE = 0.25
 _ALIKE_SHARE = 0.5
 """How often a series' reports are worded alike at all."""
 _STEEPNESS = 0.3
+_GRADES = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +48,10 @@ class Narratives:
         likeness = self.weights @ own.sum(axis=0)
         likeness[crimes] -= own.power(2).sum(axis=1)
         written = np.diff(self.weights.indptr) > 0
-        likeness = np.round(likeness, 4)
-        others = np.sort(np.delete(likeness, crimes)[np.delete(written, crimes)])
-        share = (len(others) - np.searchsorted(others, likeness) + 1) / (len(others) + 1)
-        return np.log(1 - _ALIKE_SHARE + _ALIKE_SHARE * _STEEPNESS * share ** (_STEEPNESS - 1)) * written
+        grades = (np.maximum(likeness, 0) * (_GRADES / max(likeness.max(), 1e-6))).round().astype(int)
+        others = np.bincount(np.delete(grades, crimes), np.delete(written, crimes), _GRADES + 1)
+        share = (np.cumsum(others[::-1])[::-1] + 1) / (others.sum() + 1)
+        return np.log(1 - _ALIKE_SHARE + _ALIKE_SHARE * _STEEPNESS * share ** (_STEEPNESS - 1))[grades] * written
 
     def shared_words(self, crimes: np.ndarray, others: np.ndarray) -> list[str]:
         """The most telling words that two groups of reports have in common. A report is not matched with itself."""

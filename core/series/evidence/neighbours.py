@@ -8,7 +8,7 @@ from core.series.evidence.features import Features
 from core.series.evidence.prior import Prior
 from core.series.evidence.sets import Trials, blocks
 
-PARTNERS = 20
+PARTNERS = 28
 _SEARCHES = ((3, 6), (12, 10), (48, 12), (200, 6))
 """Lengths of period in days, and how many of the nearest crimes to take from a period of that length."""
 _FAR_M = 1e8

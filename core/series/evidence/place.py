@@ -12,7 +12,7 @@ from core.series.evidence.background import cell_ids, falloff, shares_at_address
 from core.series.evidence.prior import SPREADS_M, Prior, shares
 from core.series.evidence.sets import Sets, Trials, posterior
 
-SAME_OUTING_DAYS = 0.6
+_SAME_OUTING_DAYS, _SAME_WEEK_DAYS = 0.6, 6
 _PRECISIONS = (1 / SPREADS_M**2)[:, None]
 
 
@@ -43,7 +43,7 @@ class Place:
         weights = np.ones(len(x_m))
         for _ in range(3):
             total = sets.total(weights)
-            centre_x, centre_y = (np.float32(sets.total(weights * axis) / total) for axis in (x_m, y_m))
+            centre_x, centre_y = ((sets.total(weights * axis) / total).astype(np.float32) for axis in (x_m, y_m))
             squared = (x_m - centre_x[sets.owners]) ** 2 + (y_m - centre_y[sets.owners]) ** 2
             typical = np.exp(sets.total(np.log(squared + 100)) / sets.sizes)
             weights = 1 / (2 + squared / typical[sets.owners])
@@ -62,7 +62,7 @@ class Place:
         return fit.sum(axis=0) * sharpness
 
     def _near_members(self, trials: Trials, rarity: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For each member close in time to a tried crime: the trial, whether on another day, and each kernel's fit."""
+        """For each member close in time to a tried crime: the trial, how far apart in time, and each kernel's fit."""
         members, exists = trials.beside(np.arange(-trials.reach, trials.reach))
         trial, member = np.nonzero(exists)[1], members[exists]
         crime = trials.crimes[trial]
@@ -70,17 +70,15 @@ class Place:
         fits = rarity.take(trial, axis=1)
         fits[:-1] *= falloff(squared * _PRECISIONS)
         fits[-1] *= self.addresses[crime] == self.addresses[member]
-        return trial, np.abs(self.days[crime] - self.days[member]) > SAME_OUTING_DAYS, fits
+        days = np.abs(self.days[crime] - self.days[member])
+        return trial, (days > _SAME_OUTING_DAYS).astype(int) + (days > _SAME_WEEK_DAYS), fits
 
     def _mixture(self, prior: Prior, trials: Trials) -> tuple[np.ndarray, np.ndarray, tuple[np.ndarray, ...]]:
         rarity, count = self._rarity_at(trials.crimes), len(trials.crimes)
         weights = (prior["near"][0] / prior["near"][1]).astype(np.float32)
-        trial, later, fits = near = self._near_members(trials, rarity)
-        same_day, other_day = weights @ fits
-        fit = self._round_centre(prior, trials, rarity) + np.bincount(
-            trial, np.where(later, other_day, same_day), count
-        )
-        total = 1 + np.bincount(trial, np.where(later, weights[1].sum(), weights[0].sum()), count)
+        trial, apart, fits = near = self._near_members(trials, rarity)
+        fit = self._round_centre(prior, trials, rarity) + np.bincount(trial, np.choose(apart, weights @ fits), count)
+        total = 1 + np.bincount(trial, weights.sum(axis=1)[apart], count)
         stray, stay = shares(prior["stray"])
         return stray + stay * fit / total, total, near
 
@@ -90,9 +88,9 @@ class Place:
 
     def tally(self, prior: Prior, sets: Sets) -> Prior:
         """What these series say about spreads, returns and strays."""
-        ratio, total, (trial, later, fits) = self._mixture(prior, Trials.of_members(sets))
+        ratio, total, (trial, apart, fits) = self._mixture(prior, Trials.of_members(sets))
         stray, stay = shares(prior["stray"])
-        kinds = np.stack([~later, later])
+        kinds = apart == np.arange(3)[:, None]
         used = prior["near"][0] / prior["near"][1] * ((kinds * (stay / (ratio * total))[trial]) @ fits.T)
         chances = kinds @ ((1 - stray / ratio) / total)[trial]
         strays = (stray / ratio).sum()

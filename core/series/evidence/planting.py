@@ -18,7 +18,7 @@ _DAY = np.timedelta64(86_400, "s")
 
 def _sites(points_m: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
     """Rows whose places are struck: round one hunting ground or two, with the odd return and the odd stray."""
-    reach_m, sites = rng.lognormal(np.log(550), 0.7), []
+    reach_m = rng.lognormal(np.log(550), 0.7)
     ground = points_m[rng.integers(len(points_m))]
     metres = np.hypot(*(points_m - ground).T)
     reach_m = max(reach_m, np.partition(metres, min(12, len(metres) - 1))[min(12, len(metres) - 1)] / 2)
@@ -28,6 +28,7 @@ def _sites(points_m: np.ndarray, size: int, rng: np.random.Generator) -> np.ndar
         second = points_m[rng.choice(len(metres), p=further / further.sum())]
         pull += np.exp(-0.5 * (np.hypot(*(points_m - second).T) / reach_m) ** 2)
     usual = rng.choice(len(metres), size, p=pull / pull.sum())
+    sites: list[int] = []
     for site, luck in zip(usual, rng.random(size), strict=True):
         sites.append(rng.choice(sites) if sites and luck < 0.06 else rng.integers(len(metres)) if luck > 0.96 else site)
     return np.array(sites)

@@ -17,7 +17,8 @@ FIELD_HABIT = np.array([7.0, 3.0])
 _NEAR = np.array(
     [
         [0.05, 0.05, 0.05, 0.05, 0.05, 0.04, 0.02, 0.01, 0.005, 0.06],
-        [0.005, 0.008, 0.015, 0.02, 0.02, 0.015, 0.008, 0.004, 0.002, 0.02],
+        [0.008, 0.012, 0.02, 0.025, 0.022, 0.015, 0.008, 0.004, 0.002, 0.02],
+        [0.003, 0.005, 0.01, 0.015, 0.015, 0.012, 0.008, 0.004, 0.002, 0.015],
     ]
 )
 
@@ -26,8 +27,8 @@ DEFAULT_PRIOR: Prior = {
     "share": np.array([10.0, 50.0, 300.0]),
     "size": 20 * np.array([0.4, 0.35, 0.25]),
     "spread": 20 * np.array([0.02, 0.06, 0.17, 0.27, 0.24, 0.14, 0.06, 0.03, 0.01]),
-    # For a member on the same day and on another: crimes placed near it (by spread, then at its very address),
-    # over the chances they had to be.
+    # For a member of the same outing, the same week and longer ago: crimes placed near it (by spread, then at its
+    # very address), over the chances they had to be.
     "near": 40 * np.stack([_NEAR, np.ones_like(_NEAR)]),
     # Crimes that strayed anywhere, and crimes that did not.
     "stray": np.array([5.0, 95.0]),

@@ -108,7 +108,7 @@ def draw_partitions(features: Features, anchor: Prior, progress: Progress, learn
     draws = np.empty((ROUNDS, len(EAGERNESS) - FIRST_KEPT_SWEEP, len(features)), np.int32)
     for done, (round_, sweep) in enumerate(np.ndindex(ROUNDS, len(EAGERNESS))):
         progress(done / ROUNDS / len(EAGERNESS), "Weighing possible series")
-        chain.eagerness, first_half = EAGERNESS[sweep], chain.rng.random(len(order)) < 0.5
+        chain.eagerness, first_half = float(EAGERNESS[sweep]), chain.rng.random(len(order)) < 0.5
         chain.move(order[first_half])
         chain.move(order[~first_half])
         if sweep >= FIRST_KEPT_SWEEP:

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import expit
 
 from core.progress import Progress, silent
-from core.series.evidence.membership import REACH, SUREST
+from core.series.evidence.membership import FULL_REACH, SUREST
 from core.series.evidence.model import EvidenceModel
 from core.series.evidence.prior import LARGEST_SERIES, log_joining_odds, widened
 from core.series.evidence.sets import Sets, Trials, lowest
@@ -69,7 +69,7 @@ def weigh(model: EvidenceModel, members: np.ndarray, crimes: np.ndarray, wording
     sample = representative(members)
     whole, inside = Sets.of([sample]), np.isin(crimes, sample)
     sets = whole + whole.without(np.zeros(inside.sum(), int), crimes[inside])
-    trials = Trials(sets, np.cumsum(inside) * inside, crimes, REACH)
+    trials = Trials(sets, np.cumsum(inside) * inside, crimes, FULL_REACH)
     parts = model.features.log_ratios_by_feature(widened(model.prior), trials)
     if wording.any():
         # A narrative mostly retells the M.O. fields, so part of what they said is not counted again.

@@ -10,6 +10,8 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+REACH = 4
+
 
 def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """Every range(start, start + length), end to end."""
@@ -139,10 +141,10 @@ class Trials:
     sets: Sets
     which: np.ndarray
     crimes: np.ndarray
-    reach: int = 2
+    reach: int = REACH
 
     @classmethod
-    def of_members(cls, sets: Sets, reach: int = 2) -> "Trials":
+    def of_members(cls, sets: Sets, reach: int = REACH) -> "Trials":
         """Each member against the rest of its set."""
         return cls(sets.without(sets.owners, sets.members), np.arange(len(sets.members)), sets.members, reach)
 

@@ -13,6 +13,8 @@ from core.series.evidence.background import areas_of
 MOST_TRAITS = 1000
 MOST_TRAITS_A_CRIME = 24
 _SEASON_DAYS = 120
+_STRENGTHS = np.array([1e6, 1000, 300, 100, 30, 10, 3, 1, 0.3])
+"""How many crimes' worth of weight the wider expectation may keep against a group's own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,37 +106,52 @@ def _given_other_traits(traits: Traits) -> np.ndarray:
     return usual[traits.has.indices] * np.exp(lifts[table < len(usual)])
 
 
+def _keys(groups: np.ndarray, kinds: np.ndarray) -> np.ndarray:
+    return pd.factorize(groups.astype(np.int64) * MOST_TRAITS + kinds)[0]
+
+
 def _in_group(groups: np.ndarray, kinds: np.ndarray) -> np.ndarray:
     """How many entries share each one's group and kind."""
-    keys = pd.factorize(groups.astype(np.int64) * MOST_TRAITS + kinds)[0]
+    keys = _keys(groups, kinds)
     return np.bincount(keys)[keys]
 
 
-def _given_group(traits: Traits, expected: np.ndarray, groups: np.ndarray, apart: np.ndarray) -> np.ndarray:
+def _earlier_in_group(groups: np.ndarray, kinds: np.ndarray, crimes: np.ndarray) -> np.ndarray:
+    """How many of those belong to earlier crimes."""
+    return pd.Series(crimes).groupby(_keys(groups, kinds)).rank("min").to_numpy() - 1
+
+
+def _given_group(
+    traits: Traits, expected: np.ndarray, groups: np.ndarray, apart: np.ndarray, earlier_only: bool = False
+) -> np.ndarray:
     """Lean towards what the group's other crimes show, as far as that predicts better, field by field.
 
-    Crimes that also share `apart` are not counted: they may be the same series.
+    Crimes that also share `apart` may be the same series, so they never decide how far to lean. With `earlier_only`,
+    what is leant towards is every earlier crime of the group.
     """
     trait, crimes = traits.has.indices, traits.crimes
     field = traits.fields[trait]
     group, own = groups[crimes], pd.factorize(groups.astype(np.int64) << 32 | apart)[0][crimes]
     per_crime = np.bincount(traits.fields, traits.frequencies)[field]
-    alike = _in_group(group, trait) - _in_group(own, trait)
-    others = np.maximum((_in_group(group, field) - _in_group(own, field)) / per_crime, alike)
-    strengths = np.array([1e6, 1000, 300, 100, 30, 10, 3, 1])
-    fits = [np.bincount(field, np.log((alike + a * expected) / (others + a))) for a in strengths]
-    strength = strengths[np.argmax(fits, axis=0)][field]
-    return (alike + strength * expected) / (others + strength)
+    alike, entries = (_in_group(group, kinds) - _in_group(own, kinds) for kinds in (trait, field))
+
+    def leaning(strength: np.ndarray) -> np.ndarray:
+        return (alike + strength * expected) / (np.maximum(entries / per_crime, alike) + strength)
+
+    fits = [np.bincount(field, np.log(leaning(strength))) for strength in _STRENGTHS]
+    if earlier_only:
+        alike, entries = (_earlier_in_group(group, kinds, crimes) for kinds in (trait, field))
+    return leaning(_STRENGTHS[np.argmax(fits, axis=0)][field])
 
 
 def expectations(traits: Traits, points_m: np.ndarray, days: np.ndarray, addresses: np.ndarray) -> np.ndarray:
     """For each entry of `has`, its probability in an ordinary crime of that kind, period, area and address."""
     if not traits.has.nnz:
         return np.empty(0)
-    seasons, crimes = ((days - days[0]) // _SEASON_DAYS).astype(int), np.arange(len(days))
-    small_areas = areas_of(points_m, 64)
-    expected = _given_other_traits(traits)
-    expected = _given_group(traits, expected, crimes // max(500, len(days) // 40), small_areas // 8)
-    for groups in (small_areas // 8, small_areas, addresses):
-        expected = _given_group(traits, expected, groups, seasons)
-    return expected
+    seasons = ((days - days[0]) // np.clip(np.ptp(days) / 3, 30, _SEASON_DAYS)).astype(int)
+    periods, small_areas = np.arange(len(days)) // max(500, len(days) // 40), areas_of(points_m, 64)
+    expected = _given_group(traits, _given_other_traits(traits), periods, small_areas // 8)
+    for areas in (small_areas // 8, small_areas):
+        expected = _given_group(traits, expected, areas, seasons)
+    # A school is still a school the next time, whoever breaks in.
+    return _given_group(traits, expected, addresses, seasons, earlier_only=True)

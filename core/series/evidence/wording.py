@@ -42,7 +42,7 @@ class Wording(Surroundings):
 
     def label(self, feature: str) -> str:
         """A feature's name as shown to people."""
-        return (_LABELS | {field.column: field.label for field in self.model.incidents.fields})[feature]
+        return _LABELS.get(feature) or next(f.label for f in self.model.incidents.fields if f.column == feature)
 
     def _name(self, trait: int) -> str:
         column, value = self.traits.columns[self.traits.fields[trait]], self.traits.values[trait]
