@@ -99,7 +99,7 @@ def _forget_dummy_midnights(start: pd.DataFrame, end: pd.DataFrame, notes: list[
             start.loc[dummy, "clock_s"] = end.loc[dummy, "clock_s"] = np.nan
             if not everywhere:
                 notes.append(f"{dummy.sum():,} times of exactly 00:{dummy_s // 60:02} were read as hour unknown.")
-    if not end["clock_s"].any() and not (clock_s == 0).any():
+    if not end["clock_s"].any():
         end["clock_s"] = np.nan
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import date, timedelta
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -76,4 +76,5 @@ def _text(cell: object) -> str:
         return str(int(cell))
     if isinstance(cell, timedelta):
         return str(cell.total_seconds() / 86_400)
-    return str(cell)
+    # The reader gives a plain date for any time of midnight.
+    return f"{cell} 00:00:00" if type(cell) is date else str(cell)

@@ -115,6 +115,13 @@ def test_formulas_are_defused_in_the_clean_file_and_restored(read, tmp_path):
     assert read_incidents(tmp_path / "clean.csv").incidents.fingerprint == incidents.fingerprint
 
 
+def test_a_window_that_ends_at_midnight_in_a_workbook(tmp_path):
+    ends = pd.to_datetime(["2024-03-06 00:00", "2024-03-06 07:00"])
+    table = pd.DataFrame({"date_from": pd.Timestamp("2024-03-05 22:00"), "date_to": ends, "lat": 42.3, "lon": -71.1})
+    (tmp_path / "book.xlsx").write_bytes(to_excel(table))
+    assert sorted(read_incidents(tmp_path / "book.xlsx").incidents.table["occurred_to"]) == list(ends)
+
+
 def test_the_largest_sheet_is_read_below_its_title(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
         book.add_worksheet().write("A1", "Cover")
