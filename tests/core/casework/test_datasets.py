@@ -45,12 +45,12 @@ def load_file(workspace, text, offences=(), **options):
     return datasets.version(workspace, result["version_id"])
 
 
-def test_tomorrows_export_adds_and_amends_and_leaves_the_earlier_version(any_workspace):
-    first = load_file(any_workspace, MONDAY, ["Burglary"])
-    before = datasets.load(any_workspace, first.id)
-    second = load_file(any_workspace, TUESDAY, ["Burglary"])
+def test_tomorrows_export_adds_and_amends_and_leaves_the_earlier_version(workspace):
+    first = load_file(workspace, MONDAY, ["Burglary"])
+    before = datasets.load(workspace, first.id)
+    second = load_file(workspace, TUESDAY, ["Burglary"])
     assert (second.dataset_id, second.number, second.added, second.amended) == (first.dataset_id, 2, 2, 1)
-    table = datasets.load(any_workspace, second.id).table
+    table = datasets.load(workspace, second.id).table
     assert table[["incident_id", "mo:entry"]].to_numpy().tolist() == [
         ["2", "Roof"],
         ["1", "Door"],
@@ -58,9 +58,9 @@ def test_tomorrows_export_adds_and_amends_and_leaves_the_earlier_version(any_wor
         ["5", "Door"],
     ]
     assert table["mo:mo_codes"].iloc[-1] == "052"
-    assert datasets.new_ids(any_workspace, second.id) == ["5"]
+    assert datasets.new_ids(workspace, second.id) == ["5"]
     assert before.table["mo:entry"].tolist() == ["Door", "Window", "Door"]
-    assert datasets.list_datasets(any_workspace) == [second]
+    assert datasets.list_datasets(workspace) == [second]
 
 
 def test_the_same_export_again_changes_no_incident(workspace):
