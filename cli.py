@@ -238,16 +238,18 @@ def main(arguments: list[str] | None = None) -> None:
         args = _parser().parse_args(arguments)
         _check_output(args)
         args.run(args)
-    except InputError as error:
-        _say(str(error))
-        sys.exit(2)
-    except OSError as error:
-        _say(
-            f"{error.filename or 'A file'} cannot be used ({error.strerror or error}); check its name, rights and disk."
-        )
-        sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)
+    except Exception as error:
+        from core.casework.faults import explain
+
+        sentence = explain(error)
+        if sentence is None and isinstance(error, OSError):
+            sentence = f"{error.filename or 'A file'} cannot be used ({error.strerror}); check its name and rights."
+        if sentence is None:
+            raise
+        _say(sentence)
+        sys.exit(2)
 
 
 if __name__ == "__main__":

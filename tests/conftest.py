@@ -6,6 +6,8 @@ from hypothesis import settings
 from core.casework.workspace import current_workspace
 from tests.browser.driving import chromium_options
 
+pytest_plugins = ["tests.services"]
+
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
 

@@ -46,9 +46,7 @@ def _sites(cells: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
         sites = sites.assign(occurred_from=never, occurred_to=never, hour_known=False)
     series = identifiers(cells[column_of["series"]]) if "series" in column_of else pd.Series()
     sites.insert(0, "series_id", series if series.notna().any() else "1")
-    worded = [column.name for column in proposal.columns if column.wordy and not column.protected]
-    names = [name for name in worded if name not in column_of.values()]
-    label = column_of.get("address") or column_of.get("incident_id") or next(iter(names), None)
+    label = column_of.get("address") or column_of.get("incident_id")
     sites["label"] = known(cells[label]) if label else pd.Series(index=cells.index, dtype="str")
     selected = selected_rows(cells, proposal, options)
     usable = selected & sites["latitude"].notna() & sites["series_id"].notna()
