@@ -9,7 +9,9 @@ from dash import Input, Output, State, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
 from components.server.access import Role, audit, callback, current_user
+from components.server.deployment import is_desktop
 from core.casework import schema
+from core.casework.publishing import for_sharing
 from core.casework.studies import get_study, list_studies, save_study
 from core.casework.views import save_view
 from core.casework.workspace import current_workspace
@@ -48,7 +50,8 @@ def register_share_dialog(name: str, states: Sequence[State], snapshot_of: Calla
         prevent_initial_call=True,
     )
     def save(_: int, title: str, note: str, days: str, study_id: str | None, *values: Any) -> Component:
-        workspace, snapshot = current_workspace(), snapshot_of(*values)
+        workspace = current_workspace()
+        snapshot = for_sharing(workspace, snapshot_of(*values))
         expires_at = None if days == NEVER else schema.now() + timedelta(days=int(days))
         with workspace.transaction():
             view = save_view(workspace, snapshot, title, note, user=current_user().name, expires_at=expires_at)
@@ -85,10 +88,13 @@ def _form(prefix: str, title: str) -> Component:
 
 def _saved(path: str) -> Component:
     copy = dmc.CopyButton("Copy link", id="shared-copy", value="", copiedChildren="Copied")
+    reach = (
+        "It opens only on this computer; export a case study for others." if is_desktop() else "Readers must sign in."
+    )
     return dmc.Stack(
         [
             dmc.TextInput(id="shared-link", label="Link", readOnly=True, value=""),
-            html.P("You can revoke it under Case studies.", className="soft key"),
+            html.P(f"{reach} You can revoke it under Case studies.", className="soft key"),
             dmc.Group([dcc.Link("Open it", href=path), copy], justify="end"),
             dcc.Store(id="shared-path", data=path),
         ],

@@ -15,6 +15,7 @@ from components.markup import markup
 from components.panels import panel
 from components.series.dossier_view import dossier_view
 from core.casework.preferences import units_of
+from core.casework.publishing import has_basemap
 from core.casework.workspace import current_workspace
 from core.geography.bounds import unwrapped
 from core.geography.heat import Heat
@@ -22,7 +23,7 @@ from core.reports.map_picture import region_words
 from core.reports.snapshot import Snapshot
 from core.reports.writing import CAUTION
 
-PROFILE_HEIGHT = "clamp(320px, 58vh, 680px)"
+PROFILE_HEIGHT = "clamp(320px, 70vh, 860px)"
 
 
 def snapshot_view(snapshot: Snapshot) -> Component:
@@ -31,8 +32,14 @@ def snapshot_view(snapshot: Snapshot) -> Component:
     profiles = [
         panel(
             profile.title,
-            _map(f"shared-{place}", snapshot, profile.heat, PROFILE_HEIGHT),
-            markup("view_part.html", part="profile_words", arguments=(profile, in_words)),
+            html.Div(
+                [
+                    _map(f"shared-{place}", snapshot, profile.heat, PROFILE_HEIGHT),
+                    markup("view_part.html", part="profile_words", arguments=(profile, in_words)),
+                ],
+                className="columns shared-profile",
+            ),
+            term="geographic profile",
         )
         for place, profile in enumerate(snapshot.profiles)
     ]
@@ -55,7 +62,7 @@ def _map(name: str, snapshot: Snapshot, heat: Heat | None, height: str) -> Compo
     ]
     view = bounds_of(crimes, *(profile.heat.view for profile in snapshot.profiles if heat))
     overlays: list[Component] = []
-    if backdrop := snapshot.backdrop:
+    if (backdrop := snapshot.backdrop) and not has_basemap(current_workspace(), backdrop.bounds):
         url = f"data:image/png;base64,{backdrop.png}"
         overlays.append(dl.ImageOverlay(url=url, bounds=backdrop.bounds.corners, className="backdrop"))
     overlays += [*(heat_overlay(heat) if heat else ()), crime_markers(name, crimes, view)]

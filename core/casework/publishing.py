@@ -4,12 +4,14 @@ from dataclasses import asdict, replace
 from typing import Literal
 
 from core.casework import datasets
-from core.casework.layers import layers_in
+from core.casework.basemaps import tile_server
+from core.casework.layers import layers_in, list_layers
 from core.casework.preferences import units_of
 from core.casework.profiles import Painted, painted_profile
 from core.casework.studies import Study, bundle_of
 from core.casework.workspace import Workspace
 from core.errors import InputError
+from core.geography.bounds import Bounds
 from core.profiling.sites import FEWEST_SITES
 from core.reports import bulletin, offline
 from core.reports.bulletin import Masthead, Wording
@@ -21,6 +23,8 @@ from core.series.dossier import Dossier
 from core.units import Units
 
 ExportKind = Literal["html", "json"]
+
+SHARED_MAP_PX = (1100, 700)
 
 
 def masthead_of(workspace: Workspace) -> Masthead:
@@ -63,6 +67,19 @@ def with_backdrop(workspace: Workspace, snapshot: Snapshot, size_px: tuple[int, 
         table = datasets.load_all(workspace, datasets.latest_version(workspace, snapshot.dataset_id).id).table
         dots = table["latitude"].to_numpy(), table["longitude"].to_numpy()
     return replace(snapshot, backdrop=backdrop_of(layers, frame, dots)) if layers or dots else snapshot
+
+
+def has_basemap(workspace: Workspace, view: Bounds) -> bool:
+    """Whether everyone's map of this ground shows streets, from a layer or a tile server."""
+    streets = (layer for layer in list_layers(workspace) if layer.kind == "streets")
+    return bool(tile_server(workspace)) or any(layer.bounds.overlaps(view) for layer in streets)
+
+
+def for_sharing(workspace: Workspace, snapshot: Snapshot) -> Snapshot:
+    """With a picture of the places that traced the analyst's streets, which a viewer's map would lack."""
+    if has_basemap(workspace, frame_of(snapshot, *SHARED_MAP_PX).bounds):
+        return snapshot
+    return with_backdrop(workspace, snapshot, SHARED_MAP_PX, places=True)
 
 
 def series_in(snapshot: Snapshot) -> Dossier:

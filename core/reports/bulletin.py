@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
+import pandas as pd
+
 from core import words
 from core.profiling.sites import Sites
 from core.profiling.timing import busiest_hours, hour_by_weekday
@@ -53,8 +55,7 @@ def sites_of(dossier: Dossier) -> Sites:
     crimes = [crime for crime in dossier.members if crime.latitude is not None]
     is_weighted = dossier.number is None and dossier.confidence is not None and dossier.is_probability
     weights = [crime.probability if is_weighted and crime.probability is not None else 1 for crime in crimes]
-    columns = ("latitude", "longitude", "occurred_from", "occurred_to", "hour_known")
-    return Sites.build(*([getattr(crime, name) for crime in crimes] for name in columns), weights=weights)
+    return Sites.from_table(pd.DataFrame(map(vars, crimes)), weights)
 
 
 def shared_reasons(dossier: Dossier) -> list[Reason]:

@@ -9,10 +9,11 @@ from pydantic import TypeAdapter, ValidationError
 
 from core.casework.dossiers import MAX_CRIMES
 from core.errors import InputError
+from core.geography.heat import Heat
 from core.profiling.sites import MOST_SITES
 from core.reports.bundle import Bundle
 from core.reports.map_picture import decode_png
-from core.reports.snapshot import Snapshot
+from core.reports.snapshot import Backdrop, Snapshot
 from core.series.dossier import Dossier
 
 MAX_BUNDLE_MB = 30
@@ -51,7 +52,7 @@ def _detached(bundle: Bundle) -> Bundle:
 
 def _is_sound(snapshot: Snapshot) -> bool:
     heats = [profile.heat for profile in snapshot.profiles]
-    pictures = [*heats, snapshot.backdrop] if snapshot.backdrop else heats
+    pictures: list[Heat | Backdrop] = [*heats, snapshot.backdrop] if snapshot.backdrop else [*heats]
     boxes = [picture.bounds for picture in pictures] + [heat.view for heat in heats]
     points = [(mark.latitude, mark.longitude) for mark in snapshot.marks]
     points += [point for heat in heats for outline in heat.outlines for ring in outline.rings for point in ring]

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from core.geography.heat import Heat
 from core.reports.bundle import Bundle
 from core.reports.map_picture import frame_of, map_picture, region_words
 from core.reports.markup import render
@@ -29,5 +30,5 @@ def offline_html(bundle: Bundle, units: Units) -> bytes:
 
 def _maps(snapshot: Snapshot, units: Units) -> list[str]:
     frame = frame_of(snapshot, *MAP_SIZE_PX)
-    heats = [profile.heat for profile in snapshot.profiles]
+    heats: list[Heat | None] = [profile.heat for profile in snapshot.profiles]
     return [map_picture(snapshot, heat, frame, units, shaded=True) for heat in heats or [None]]

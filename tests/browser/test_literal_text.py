@@ -19,7 +19,9 @@ from tests.core.reports.samples import AWKWARD, FORMULA, HTML, NAMES, TYPST, hol
 EVERYTHING = f"{FORMULA} {HTML} {TYPST} {NAMES}"
 # Opens every map tooltip, then reports what the page holds.
 _SURVEY = """
-for (const map of document.querySelectorAll(".leaflet-container")) map.leaflet.eachLayer((layer) => layer.getTooltip?.() && layer.openTooltip());
+for (const map of document.querySelectorAll(".leaflet-container")) {
+  map.leaflet.eachLayer((layer) => layer.getTooltip?.() && layer.openTooltip());
+}
 return [document.querySelectorAll(".injected").length, document.body.textContent];
 """
 

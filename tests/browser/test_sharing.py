@@ -77,6 +77,7 @@ def test_a_viewer_in_a_second_browser_sees_the_same_after_a_new_import(
         assert position(second) == pytest.approx([48.012, 2.015, 16], abs=1e-4)
         assert chrome.execute_script("return document.documentElement.scrollWidth") <= 390
         second.open(map_link)
+        second.find("img.backdrop")
         assert second.find("img.heat").get_attribute("src") == heat
         assert position(second) == pytest.approx([48.009, 2.018, 15.5], abs=1e-4)
 
