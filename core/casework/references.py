@@ -84,8 +84,9 @@ def open_candidates(search: Search) -> list[SeriesChoice]:
 
 
 def series_choices(workspace: Workspace, version: Version, candidates: int = 100) -> list[SeriesChoice]:
-    """Confirmed series, then the best candidates."""
-    confirmed = map(choice_of_series, list_series(workspace, version.dataset_id))
+    """Confirmed series, the active ones first, then the best candidates."""
+    by_status = sorted(list_series(workspace, version.dataset_id), key=lambda series: series.status != "active")
+    confirmed = map(choice_of_series, by_status)
     return [*confirmed, *open_candidates(Search(workspace, version))[:candidates]]
 
 
