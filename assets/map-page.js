@@ -45,11 +45,13 @@
     if (tab === "solved") return set("map-clicked", { data: { as: "anchor", places: [{ lat, lng }] } });
     if (fixed.series !== "points") return undefined;
     clicks ??= { as: "points", after: current.points, places: [] };
+    if (clicks.places.some((place) => place.lat === lat && place.lng === lng)) return undefined; // A double click.
     clicks = { ...clicks, places: [...clicks.places, { lat, lng }] };
     return set("map-clicked", { data: clicks });
   }
 
   function clear() {
+    clicks = null;
     set("map-off", { data: "" });
     set("map-points", { data: "" });
   }
@@ -71,7 +73,6 @@
   }
 
   document.addEventListener("click", ({ target }) => {
-    if (target.closest?.("#map-paste, #map-clear")) clicks = null;
     const name = target.closest?.("[data-map-export]")?.dataset.mapExport;
     if (name) download(name);
   }, true);

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.casework import datasets
+from core.casework.cache import cached
 from core.casework.references import SeriesChoice
 from core.casework.selections import load_selection, save_selection
 from core.casework.workspace import Workspace
@@ -45,7 +46,8 @@ class CrimeSites:
         """A series' members in order of time, each weighted by its probability of belonging."""
         incidents = datasets.load(workspace, version.id)
         rows = incidents.ids.get_indexer(list(choice.incident_ids))
-        table = incidents.table.iloc[np.sort(rows[rows >= 0])]
+        wanted = ["incident_id", "address", "fallback_place", "latitude", "longitude", *_TIMES, "hour_known"]
+        table = incidents.table[wanted].iloc[np.sort(rows[rows >= 0])]
         weights = dict(zip(choice.incident_ids, choice.membership, strict=False))
         table = table.set_axis(np.arange(len(table)) + 1).assign(
             label=lambda crimes: crimes["address"].fillna(crimes["incident_id"]),
@@ -73,8 +75,7 @@ def save_places(workspace: Workspace, dataset_id: str | None, places: pd.DataFra
     """Keep places on the server, so that an address holds only their id. They need `latitude` and `longitude`."""
     if len(places) > MOST_ADDRESSES:
         raise InputError(f"A list takes at most {MOST_ADDRESSES:,} places, not {len(places):,}; keep the nearer ones.")
-    table = places.assign(**{name: blank for name, blank in _BLANK.items() if name not in places})[_COLUMNS]
-    table = table.astype(dict.fromkeys((*_TIMES, "label"), "str")).fillna("")
+    table = _completed(places).astype(dict.fromkeys((*_TIMES, "label"), "str")).fillna("")
     content = {"places": table.to_dict("list"), "dropped": places.attrs.get("dropped", 0)}
     return save_selection(workspace, dataset_id, content)
 
@@ -91,15 +92,18 @@ def load_places(workspace: Workspace, places_id: str) -> pd.DataFrame:
 
 def add_points(workspace: Workspace, dataset_id: str | None, points_id: str, more: pd.DataFrame) -> str:
     """The id of these points followed by more."""
-    more = more.assign(**{name: blank for name, blank in _BLANK.items() if name not in more})[_COLUMNS]
-    points = CrimeSites.of_points(pd.concat([load_places(workspace, points_id), more]))
+    points = CrimeSites.of_points(pd.concat([load_places(workspace, points_id), _completed(more)]))
     return save_places(workspace, dataset_id, points.table)
 
 
-def ranked_addresses(workspace: Workspace, places_id: str, surface: Surface) -> pd.DataFrame:
+def ranked_addresses(workspace: Workspace, dataset_id: str | None, places_id: str, surface: Surface) -> pd.DataFrame:
     """A list's addresses in the order to try them, with `rank`, `searched_km2`, `level` and `share`."""
-    addresses = load_places(workspace, places_id)
+    addresses = cached(workspace, dataset_id, ("places", places_id), lambda: load_places(workspace, places_id))
     ranks = rank_addresses(surface, addresses["latitude"], addresses["longitude"])
     ranked = addresses[["label", "latitude", "longitude"]].join(ranks).sort_values("rank", kind="stable")
     ranked.attrs = addresses.attrs
     return ranked
+
+
+def _completed(places: pd.DataFrame) -> pd.DataFrame:
+    return places.assign(**{name: blank for name, blank in _BLANK.items() if name not in places})[_COLUMNS]

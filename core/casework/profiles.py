@@ -56,14 +56,16 @@ class Profiling:
 
     def painted(self, top_share: float | None = None) -> Painted:
         """The profile. For a search order, `top_share` is the share of it to outline."""
+        is_search_order = self.settings.model == "rossmo"
+        levels = (top_share / 4, top_share) if top_share and is_search_order else None
 
         def compute() -> Painted:
             made = profile(self.sites, self.settings, self.layers)
-            outlined = regions(made.surface, self.layers, (top_share / 4, top_share) if top_share else None)
+            outlined = regions(made.surface, self.layers, levels)
             return Painted(made.surface, outlined, paint(made.surface, outlined), made)
 
-        top_share = top_share if self.settings.model == "rossmo" else None
-        return cached(self.workspace, self.dataset_id, self.key("profile", top_share), compute)
+        # Rossmo's formula is as quick to work out as to store, and a slider asks for dozens.
+        return compute() if is_search_order else cached(self.workspace, self.dataset_id, self.key("profile"), compute)
 
     def forecast(self) -> Painted:
         """Where the next crime may be."""

@@ -7,8 +7,12 @@ import pandas as pd
 import shapely
 
 from core.demo.streets import StreetPlan, blocks_between, plan_streets
-from core.demo.town import PROJECTION, Town, scatter
+from core.demo.town import Town, scatter
 from core.geography.layers import Layer, LayerKind, Layers
+from core.geography.projection import LocalProjection
+
+# In mid-Atlantic, so that nothing fictional ever lies under a real export.
+PROJECTION = LocalProjection(41.0, -41.0)
 
 # Middle (east + north * 1j) and radius, in metres.
 PARKS = {
@@ -121,7 +125,8 @@ def _density(rng: np.random.Generator, places: np.ndarray) -> np.ndarray:
 def _subway(plan: StreetPlan) -> tuple[dict[str, shapely.Geometry], dict[str, shapely.Point]]:
     """Lines under two main roads, which share the station where they cross."""
     crossing = shapely.intersection(*(plan.main_roads[road] for road in SUBWAY))
-    lines, stations = {}, {}
+    lines = {}
+    stations: dict[str, shapely.Point] = {}
     for road_name, names in SUBWAY.items():
         road = plan.main_roads[road_name]
         stops = [0, names.index("Central"), len(names) - 1]
@@ -154,4 +159,5 @@ def _settle(
     hot_spots = rng.choice(places, 14, p=density[block] / density[block].sum()) + 50 * scatter(rng, 14)
     heat = 1 + 2.5 * np.exp(-0.5 * (np.abs(places[:, None] - hot_spots) / 130) ** 2).sum(axis=1)
     risk = density[block] ** 0.8 * heat * np.where(flats, 1.5, 1) * rng.lognormal(0, 0.5, len(block))
-    return Town(places, risk, flats, numbers[building], np.tile(plan.names[segment], 2)[building], sectors[block])
+    streets = np.tile(plan.names[segment], 2)[building]
+    return Town(PROJECTION, places, risk, flats, numbers[building], streets, sectors[block])

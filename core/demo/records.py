@@ -7,7 +7,7 @@ import pandas as pd
 
 from core.demo.habits import FIELDS, record_mo, write_narratives
 from core.demo.offenders import KnownSeries
-from core.demo.town import PROJECTION, Town
+from core.demo.town import Town
 from core.incidents.table import Incidents
 
 END = np.datetime64("2026-12-28T00:00", "m")
@@ -27,7 +27,7 @@ def record(
     building = plan["building"].to_numpy()
     mo = record_mo(rng, plan, town.flats[building])
     occurred_from, occurred_to = _windows(rng, plan, days, (mo["mo:residents_in"] == "yes").to_numpy())
-    latitudes, longitudes = PROJECTION.to_degrees(town.places[building].real, town.places[building].imag)
+    latitudes, longitudes = town.projection.to_degrees(town.places[building].real, town.places[building].imag)
     report_numbers = pd.Series(occurred_to).rank(method="first").astype(int)
     # Series are numbered in order of their first crime, as a records office would.
     series = plan["series"].where(plan["series"] >= 0)
@@ -49,14 +49,14 @@ def record(
     ids = incidents.table["incident_id"].to_numpy()
     rows = incidents.table.groupby("series").indices
     known = (
-        KnownSeries(label, tuple(ids[rows[label]]), _in_degrees(anchors[number]), stories.get(number, ""))
+        KnownSeries(label, tuple(ids[rows[label]]), _in_degrees(town, anchors[number]), stories.get(number, ""))
         for number, label in enumerate(labels)
     )
     return incidents, tuple(sorted(known, key=lambda one: one.label))
 
 
-def _in_degrees(places: Sequence[complex]) -> tuple[tuple[float, float], ...]:
-    latitudes, longitudes = PROJECTION.to_degrees(np.real(places), np.imag(places))
+def _in_degrees(town: Town, places: Sequence[complex]) -> tuple[tuple[float, float], ...]:
+    latitudes, longitudes = town.projection.to_degrees(np.real(places), np.imag(places))
     return tuple(zip(latitudes.round(6).tolist(), longitudes.round(6).tolist(), strict=True))
 
 

@@ -12,8 +12,11 @@ from core.demo.offenders import KnownSeries, plan_background, plan_series
 from core.demo.records import record
 from core.demo.streets import STREET_WORDS
 from core.demo.town import Town, scatter
+from core.geography.projection import LocalProjection
 from core.incidents.table import TEXT_COLUMNS, Incidents
 
+# At sea, and clear of the demo city and its layers.
+PROJECTION = LocalProjection(41.0, -36.0)
 CRIMES_PER_KM2_YEAR = 48
 BUILDINGS_PER_KM2 = 500
 INCIDENTS_PER_SERIES = 100
@@ -60,6 +63,7 @@ def _town(rng: np.random.Generator, area_km2: float) -> Town:
     districts = np.array([f"Sector {number + 1}" for number in range(across**2)], object)
     streets = np.array([f"{word} Street" for word in STREET_WORDS.split()], object)
     return Town(
+        projection=PROJECTION,
         places=side_m * (east - 0.5 + 1j * (north - 0.5)),
         risk=np.where(gathered, pull, 1) * rng.lognormal(0, 0.5, count),
         flats=rng.random(count) < np.where(gathered, 0.6, 0.15),

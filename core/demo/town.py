@@ -8,14 +8,12 @@ from scipy.spatial import KDTree
 
 from core.geography.projection import LocalProjection
 
-# In mid-Atlantic, so that nothing fictional ever lies under a real export.
-PROJECTION = LocalProjection(41.0, -41.0)
-
 
 @dataclass(frozen=True, eq=False)
 class Town:
     """One row per building: its place in metres (east + north * 1j), its pull on burglars, and its address."""
 
+    projection: LocalProjection
     places: np.ndarray
     risk: np.ndarray
     flats: np.ndarray

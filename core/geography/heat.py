@@ -13,20 +13,22 @@ import numpy as np
 import shapely
 from PIL import Image
 
-from core.geography.bounds import Bounds
+from core.geography.bounds import METRES_PER_DEGREE, Bounds
 from core.geography.mercator import Frame
 
 if TYPE_CHECKING:
     from core.profiling.regions import Region
     from core.profiling.surface import Surface
 
-PICTURE_PX = 560
+PICTURE_PX = 480
 LAST_PROBABILITY_LEVEL = 0.96
 LAST_SEARCH_LEVEL = 0.35
 # Red, green, blue and opacity at even steps from the peak outwards. Each ramp gets lighter all the way,
 # so it reads in greyscale and with any colour vision.
 WARM = ((140, 10, 95, 205), (205, 40, 80, 180), (242, 110, 50, 155), (252, 175, 60, 120), (253, 222, 110, 35))
 COOL = ((30, 50, 160, 205), (25, 105, 195, 180), (30, 160, 200, 150), (90, 205, 195, 120), (175, 232, 195, 35))
+MOST_PLAIN_RINGS = 10
+HALF_A_BLOCK_M = (50, 110)
 _STEPS = 128
 
 Ring = tuple[tuple[float, float], ...]
@@ -87,7 +89,7 @@ def paint(surface: "Surface", regions: Sequence["Region"], forecast: bool = Fals
         png=_png(np.searchsorted(np.maximum(thresholds, 1e-30), density), COOL if forecast else WARM),
         bounds=frame.bounds,
         view=Bounds(*surface.bounds(outermost)),
-        outlines=tuple(_outline(region, (extent.north - extent.south) / 1500) for region in regions),
+        outlines=tuple(_outline(region, extent.centre[0]) for region in regions),
         is_probability=surface.is_probability,
         is_forecast=forecast,
     )
@@ -105,11 +107,16 @@ def _png(steps: np.ndarray, ramp: tuple[tuple[int, ...], ...]) -> str:
     return base64.b64encode(content.getvalue()).decode()
 
 
-def _outline(region: "Region", tolerance_degrees: float) -> Outline:
-    rings = shapely.simplify(
-        shapely.get_rings(shapely.get_parts(region.shape)), tolerance_degrees, preserve_topology=False
-    )
-    paths = (shapely.get_coordinates(ring)[:, ::-1].round(6).tolist() for ring in rings[~shapely.is_empty(rings)])
+def _outline(region: "Region", latitude: float) -> Outline:
+    metres = METRES_PER_DEGREE * np.array([np.cos(np.radians(latitude)), 1])
+    tolerance_m = 1000 * np.sqrt(region.area_km2) / 400
+    shape = shapely.transform(region.shape, lambda degrees: degrees * metres).simplify(tolerance_m)
+    # A region that hugs the streets is a comb of slivers. A line around whole blocks holds it, and can be read.
+    if shapely.get_num_geometries(shape.boundary) > MOST_PLAIN_RINGS:
+        reach_m = np.clip(50 * tolerance_m, *HALF_A_BLOCK_M)
+        shape = shape.buffer(reach_m, quad_segs=3).buffer(-0.9 * reach_m, quad_segs=3)
+    rings = shapely.get_rings(shapely.get_parts(shape.simplify(tolerance_m)))
+    paths = ((shapely.get_coordinates(ring) / metres)[:, ::-1].round(6).tolist() for ring in rings)
     residents = None if region.residents is None else float(region.residents)
     as_tuples = tuple(tuple(map(tuple, path)) for path in paths)
     return Outline(region.label, region.level, float(region.area_km2), residents, as_tuples)

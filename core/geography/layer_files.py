@@ -84,7 +84,8 @@ def _usable(shapes: np.ndarray, kind: LayerKind) -> np.ndarray:
     for row in np.flatnonzero(shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION):
         parts = shapely.get_parts(shapes[row])
         shapes[row] = shapely.union_all(parts[shapely.get_dimensions(parts) == shapely.get_dimensions(shapes[row])])
-    return np.where(np.isin(shapely.get_dimensions(shapes), DIMENSIONS[kind]) & ~shapely.is_empty(shapes), shapes, None)
+    shapes[shapely.is_empty(shapes) | ~np.isin(shapely.get_dimensions(shapes), DIMENSIONS[kind])] = None
+    return shapes
 
 
 def _in_degrees(shapes: np.ndarray, crs: str | None) -> np.ndarray:

@@ -144,8 +144,9 @@ def _unpack_shapefiles(path: Path, folder: Path) -> dict[str, Path]:
             for suffix in (".shp", ".shx", ".dbf", ".prj", ".cpg"):
                 if member := members.get(shp.removesuffix(".shp") + suffix):
                     with archive.open(member) as original, (folder / f"{number}{suffix}").open("wb") as copy:
-                        if suffix == ".shp" and not original.peek(4).startswith(_SHAPEFILE_MAGIC):
+                        if suffix == ".shp" and original.read(4) != _SHAPEFILE_MAGIC:
                             raise InputError(_DAMAGED)
+                        original.seek(0)
                         shutil.copyfileobj(original, copy)
                 elif suffix in (".shx", ".dbf"):
                     raise InputError(f"The shapefile has no {suffix} file; zip all of its files together.")

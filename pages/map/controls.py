@@ -26,7 +26,8 @@ INFERRED_BUFFER = 0.5
 def toolbar(request: MapRequest, choices: Sequence[SeriesChoice], layers: Layers) -> Component:
     """The controls that are always in view."""
     series = {choice.reference: _series_label(choice) for choice in choices} | {POINTS: "Points that I click or paste"}
-    metrics = {metric: METRICS[metric] for metric in (*usable_metrics(layers), request.settings.metric) if metric}
+    offered = [*usable_metrics(layers), request.text("metric")]
+    metrics = {metric: label for metric, label in METRICS.items() if metric in offered}
     buffer_m = request.number("buffer")
     slider = dmc.Slider(
         id="map-buffer",

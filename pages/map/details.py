@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-import pandas as pd
 from dash.development.base_component import Component
 
 from components.markup import markup
@@ -12,7 +11,6 @@ from core.casework.solved import calibrated_on, solved_count
 from core.casework.workspace import current_workspace
 from core.geography.projection import LocalProjection
 from core.profiling.centres import centre_of_minimum_distance, mean_centre
-from core.profiling.search import score_anchor
 from core.profiling.timing import busiest_hours, hour_by_weekday, tempo
 from pages.map.exports import export_link
 from pages.map.request import MapRequest
@@ -21,7 +19,7 @@ ADDRESSES_LISTED = 100
 MOST_INFLUENTIAL = 5
 
 
-def detail(request: MapRequest, ranked: pd.DataFrame | None) -> Component:
+def detail(request: MapRequest) -> Component:
     """The open tab's content."""
     context = _CONTEXTS[request.tab](request) if request.tab in _CONTEXTS else {}
     return markup(
@@ -29,7 +27,7 @@ def detail(request: MapRequest, ranked: pd.DataFrame | None) -> Component:
         request=request,
         shown=list(zip(request.titles, request.shown, strict=True)),
         units=units_of(current_workspace()),
-        ranked=None if ranked is None else _addresses(request, ranked),
+        ranked=_addresses(request) if request.rankings else None,
         calibrated_on=calibrated_on(current_workspace(), request.dataset_id) if request.dataset_id else 0,
         **context,
     )
@@ -39,8 +37,9 @@ def _crimes(request: MapRequest) -> dict[str, object]:
     influence = request.profilings[0].measured("influence")
     if influence is None:
         return {"influence": None}
-    numbered = influence.assign(number=request.crimes.counted(request.off).index).dropna()
-    return {"influence": numbered.nlargest(MOST_INFLUENTIAL, "change").to_dict("records")}
+    numbered = influence.assign(number=request.crimes.counted(request.off).index)
+    most = numbered.sort_values("change", ascending=False, na_position="first")
+    return {"influence": most.head(MOST_INFLUENTIAL).fillna(-1).to_dict("records")}
 
 
 def _next(request: MapRequest) -> dict[str, object]:
@@ -54,7 +53,8 @@ def _next(request: MapRequest) -> dict[str, object]:
     }
 
 
-def _addresses(request: MapRequest, ranked: pd.DataFrame) -> dict[str, object]:
+def _addresses(request: MapRequest) -> dict[str, object]:
+    ranked = request.rankings[0]
     return {
         "rows": ranked.head(ADDRESSES_LISTED).to_dict("records"),
         "count": len(ranked),
@@ -69,12 +69,11 @@ def _addresses(request: MapRequest, ranked: pd.DataFrame) -> dict[str, object]:
 def _solved(request: MapRequest) -> dict[str, object]:
     solved = solved_count(current_workspace(), request.dataset_id) if request.dataset_id else 0
     if request.anchor is None:
-        return {"scores": [], "solved": solved}
+        return {"solved": solved}
     from_anchor = LocalProjection(*request.anchor)
     centres = {"Mean centre": mean_centre, "Centre of minimum distance": centre_of_minimum_distance}
     return {
         "solved": solved,
-        "scores": [score_anchor(painted.surface, request.sites, *request.anchor) for painted in request.profiles],
         "baselines": {
             name: np.hypot(*from_anchor.to_metres(*centre(request.sites))) for name, centre in centres.items()
         },

@@ -7,15 +7,16 @@ import pandas as pd
 from dash import ClientsideFunction, Input, Output, State, clientside_callback, set_props
 
 from components.maps.base import map_id
+from components.routing import link, navigate
 from components.server.access import Role, audit, callback, notify
 from components.server.jobs import Job
-from core.casework.places import add_points, load_places, save_places
+from core.casework.places import add_points, save_places
 from core.casework.profiles import measure
 from core.casework.solved import add_anchors, calibrate_dataset, forget_calibration, set_anchors
 from core.casework.uploads import discard_upload, staged_upload
 from core.casework.workspace import current_workspace
 from core.errors import InputError
-from core.geography.bounds import Bounds, unwrapped
+from core.geography.bounds import unwrapped
 from core.incidents.sites import parse_sites, read_sites
 from core.words import counted
 from pages.map.request import MapRequest
@@ -57,25 +58,14 @@ def take_clicks(clicked: dict[str, Any], fixed: dict[str, str]) -> None:
         set_props("map-points", {"data": add_points(workspace, fixed["dataset"], clicked["after"], places)})
 
 
-@callback(
-    Output("map-points", "data"),
-    Output("map-pasted", "value"),
-    Input("map-paste", "n_clicks"),
-    State("map-pasted", "value"),
-    State("map-points", "data"),
-    State("map-fixed", "data"),
-    **_ON_A_GESTURE,
-)
-def paste_points(_: int, text: str | None, points_id: str, fixed: dict[str, str]) -> tuple[str, str]:
-    """Add the pasted points and bring them into view."""
+@callback(Input("map-paste", "n_clicks"), State("map-pasted", "value"), _REQUEST, **_ON_A_GESTURE)
+def paste_points(_: int, text: str | None, query: dict[str, str]) -> None:
+    """They may lie anywhere, so the page opens again on their ground."""
     pasted = _typed_places(text)
     if dropped := pasted.attrs["dropped"]:
         notify(f"{counted(dropped, 'line')} had no usable place and went unused.", colour="yellow")
-    points_id = add_points(current_workspace(), fixed["dataset"], points_id, pasted)
-    points = load_places(current_workspace(), points_id)
-    view = Bounds.around(points["latitude"], points["longitude"], margin=0.5)
-    set_props(map_id("map-0"), {"viewport": {"bounds": view.corners, "options": {"animate": False}}})
-    return points_id, ""
+    points_id = add_points(current_workspace(), query["dataset"], query["points"], pasted)
+    navigate(link("/map", **query | {"points": points_id, "version": "", "again": ""}))
 
 
 clientside_callback(ClientsideFunction("mapPage", "clear"), Input("map-clear", "n_clicks"), prevent_initial_call=True)
@@ -110,7 +100,12 @@ def _uploaded_places(upload: dict[str, str]) -> pd.DataFrame:
 
 
 @callback(
-    Output("map-addresses", "data"), Input("map-addresses-upload", "data"), _REQUEST, writes=True, **_ON_A_GESTURE
+    Output("map-addresses", "data"),
+    Input("map-addresses-upload", "data"),
+    _REQUEST,
+    running=[(Output("map-addresses-reading", "hidden"), False, True)],
+    writes=True,
+    **_ON_A_GESTURE,
 )
 def load_addresses(upload: dict[str, str], query: dict[str, str]) -> str:
     """Keep a list of addresses to rank."""

@@ -14,13 +14,13 @@ from components.reports.actions import register_report_actions
 from components.routing import link
 from components.server.access import Role, audit, route
 from core.casework.dossiers import MAX_CRIMES, dossier_of
-from core.casework.places import ranked_addresses
 from core.casework.preferences import units_of
 from core.casework.publishing import shown_profile
 from core.casework.workspace import current_workspace
 from core.errors import InputError
 from core.profiling.exports import regions_geojson, regions_kml, surface_geotiff
 from core.profiling.settings import METRICS
+from core.profiling.timing import busiest_hours, tempo
 from core.reports.snapshot import Listing, Site, Snapshot
 from core.reports.spreadsheets import to_csv, to_excel
 from core.units import Units
@@ -68,8 +68,10 @@ def export(name: str) -> flask.Response:
 
 def _address_table(request: MapRequest) -> pd.DataFrame:
     units = units_of(current_workspace())
-    ranked = ranked_addresses(current_workspace(), request.text("addresses"), request.profiles[0].surface)
-    searched = {f"{units.area_symbol} searched before it": units.square_units(ranked["searched_km2"]).round(3)}
+    if not request.rankings:
+        raise InputError("There are no addresses to export; load a list on the Addresses tab.")
+    ranked = request.rankings[0]
+    searched = {f"{units.area_symbol} searched before it": (ranked["searched_km2"] * units.square_units(1)).round(3)}
     return ranked[["rank", "label", "latitude", "longitude"]].rename(columns={"label": "address"}).assign(**searched)
 
 
@@ -86,17 +88,29 @@ def snapshot_of(query: dict[str, str]) -> Snapshot:
         dossier=dossier_of(workspace, request.data, choice) if choice and has_dossier else None,
         profiles=profiles,
         sites=tuple(Site(number, latitude, longitude, number in request.off) for number, latitude, longitude in sites),
-        anchors=(request.anchor,) if request.tab == "solved" and request.anchor else (),
+        anchors=(request.anchor,) if request.scores and request.anchor else (),
         listings=_listings(request, units),
         settings=_settings(request, units),
     ).pinned_to(request.version)
 
 
 def _listings(request: MapRequest, units: Units) -> tuple[Listing, ...]:
-    if request.tab != "addresses" or not request.text("addresses"):
-        return ()
-    first = _address_table(request).head(ADDRESSES_SHARED)
-    return (Listing("Addresses, ranked", tuple(first.columns), tuple(map(tuple, first.astype("str").to_numpy()))),)
+    """The open tab's table."""
+    if request.rankings:
+        first = _address_table(request).head(ADDRESSES_SHARED)
+        return (Listing("Addresses, ranked", tuple(first.columns), tuple(map(tuple, first.astype("str").to_numpy()))),)
+    if request.scores:
+        rows = tuple(
+            (title, f"{score.hit_score:.1%}", units.area(score.searched_km2), units.distance(score.error_m))
+            for title, score in zip(request.titles, request.scores, strict=True)
+        )
+        return (Listing("How the profile did", ("Model", "Hit score", "Searched", "Error"), rows, for_others=True),)
+    if request.tab == "next":
+        pace, record = tempo(request.sites), request.profilings[0].measured("track record")
+        said = {"Tempo": pace and pace.describe(), "Hours": busiest_hours(request.sites), "Record": record}
+        lines = tuple((topic, words) for topic, words in said.items() if words)
+        return (Listing("When next", ("Topic", "Forecast"), lines, for_others=True),) if lines else ()
+    return ()
 
 
 def _settings(request: MapRequest, units: Units) -> tuple[tuple[str, str], ...]:

@@ -16,7 +16,7 @@ from components.reports.actions import report_actions
 from components.routing import PageRequest, page
 from components.server.access import Role
 from core.casework import datasets
-from core.casework.layers import layers_in, list_layers
+from core.casework.layers import layers_at, layers_in, list_layers
 from core.casework.places import CrimeSites
 from core.casework.preferences import units_of
 from core.casework.references import SeriesChoice, selection_reference, series_choices
@@ -44,7 +44,8 @@ def layout(address: PageRequest) -> Component:
     if request.crimes.choice and all(choice.reference != fixed["series"] for choice in choices):
         choices = [request.crimes.choice, *choices]
     view = _view(request)
-    layers = layers_in(current_workspace(), view) if request.by_hand else request.profilings[0].layers
+    sites, workspace = request.crimes.sites(), current_workspace()
+    layers = layers_at(workspace, sites.latitudes, sites.longitudes) if len(sites) else layers_in(workspace, view)
     maps = [_map(request, view, side) for side in range(len(request.models))]
     stores = [
         dcc.Store("map-fixed", data={**fixed, "dataset": request.dataset_id, "compare": "".join(request.models[1:])}),
@@ -104,7 +105,7 @@ def _map(request: MapRequest, view: Bounds, side: int) -> Component:
         point_layer({"map": "marks", "side": side}, "mark", []),
         dl.LayerGroup(crime_layer(request, side, view), id={"map": "crimes", "side": side}),
         version_id=request.text("version"),
-        legend=html.Div(id={"map": "legend", "side": side}),
+        legend=html.Div(id={"map": "legend", "side": side}, className="legend-room"),
         linked=True,
     )
 
@@ -142,7 +143,11 @@ def _side_panel(request: MapRequest, layers: Layers) -> Component:
             html.Div(crime_list(request), id="map-crime-list"),
         ],
         "next": [_detail("next"), TRACK_RECORD.panel()],
-        "addresses": [upload_box("map-addresses-upload", "Load a list of addresses"), _detail("addresses")],
+        "addresses": [
+            upload_box("map-addresses-upload", "Load a list of addresses"),
+            html.P("Reading the list…", id="map-addresses-reading", role="status", hidden=True),
+            _detail("addresses"),
+        ],
         "solved": [
             html.Div(anchor, className="row form-row"),
             _detail("solved"),

@@ -41,7 +41,7 @@ def crime_list(request: MapRequest) -> Component:
     return markup("map/crime_list.html", crimes=crimes, left_out=request.crimes.left_out)
 
 
-def symbols(request: MapRequest, ranked: pd.DataFrame | None, near_longitude: float) -> list[dict[str, Any]]:
+def symbols(request: MapRequest, side: int) -> list[dict[str, Any]]:
     """The plain centres, and whatever the open tab is about, as features."""
     places: list[tuple[str, tuple[float, float], str, str]] = []
     if request.tab != "next":
@@ -49,15 +49,15 @@ def symbols(request: MapRequest, ranked: pd.DataFrame | None, near_longitude: fl
             ("mean", mean_centre(request.sites), "", ""),
             ("median", centre_of_minimum_distance(request.sites), "", ""),
         ]
-    if request.tab == "solved" and request.anchor:
+    if request.scores and request.anchor:
         places.append(("anchor", request.anchor, "", ""))
-    if ranked is not None:
-        first = ranked.head(ADDRESSES_MARKED).to_dict("records")
+    if request.rankings:
+        first = request.rankings[side].head(ADDRESSES_MARKED).to_dict("records")
         places += [("address", (row["latitude"], row["longitude"]), str(row["rank"]), row["label"]) for row in first]
     return [
         point_feature(
             latitude,
-            float(unwrapped(longitude, near_longitude)),
+            float(unwrapped(longitude, request.shown[side].heat.bounds.centre[1])),
             {"symbol": symbol, "label": label, "tooltip": tooltip or LEGEND[symbol]},
         )
         for symbol, (latitude, longitude), label, tooltip in places

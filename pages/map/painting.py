@@ -8,7 +8,6 @@ from dash import ALL, ClientsideFunction, Input, Output, State, clientside_callb
 from components.maps.heat import heat_legend, heat_overlay
 from components.panels import failed_state, note
 from components.server.access import Role, callback
-from core.casework.places import ranked_addresses
 from core.casework.preferences import units_of
 from core.casework.profiles import Painted
 from core.casework.workspace import current_workspace
@@ -60,7 +59,8 @@ def paint(query: dict[str, str]) -> tuple[Any, ...]:
     try:
         heats, marks, legends, content, buffer = _painted(request)
     except InputError as error:
-        heats, marks, legends = ([blank] * len(request.models) for blank in (None, [], None))
+        heats = legends = [None] * len(request.models)
+        marks = [[]] * len(request.models)
         is_starting = request.by_hand and len(request.crimes.table) < 3
         content, buffer = (note if is_starting else failed_state)(str(error)), no_update
     collections = [{"type": "FeatureCollection", "features": features} for features in marks]
@@ -68,18 +68,15 @@ def paint(query: dict[str, str]) -> tuple[Any, ...]:
 
 
 def _painted(request: MapRequest) -> tuple[Any, ...]:
-    listed = request.text("addresses") if request.tab == "addresses" else ""
-    ranks = [ranked_addresses(current_workspace(), listed, each.surface) if listed else None for each in request.shown]
-    marks = [
-        symbols(request, ranked, each.heat.bounds.centre[1]) for ranked, each in zip(ranks, request.shown, strict=True)
-    ]
-    key = list({symbol: LEGEND[symbol] for symbol in (mark["properties"]["symbol"] for mark in marks[0])}.items())
-    legends = [heat_legend(each.heat, key, title) for title, each in zip(request.titles, request.shown, strict=True)]
     heats = [heat_overlay(each.heat) for each in request.shown]
+    marks = [symbols(request, side) for side in range(len(heats))]
+    drawn = {mark["properties"]["symbol"] for mark in marks[0]}
+    key = [(symbol, words) for symbol, words in LEGEND.items() if symbol in drawn]
+    legends = [heat_legend(each.heat, key, title) for title, each in zip(request.titles, request.shown, strict=True)]
     first = request.profilings[0]
     if request.tab == "next" and not request.text("again") and first.measured("track record") is None:
         TRACK_RECORD.start(what="track record", **first.as_arguments())
-    return heats, marks, legends, detail(request, ranks[0]), _buffer(request, request.profiles[0])
+    return heats, marks, legends, detail(request), _buffer(request, request.profiles[0])
 
 
 def _buffer(request: MapRequest, painted: Painted) -> dict[str, Any]:

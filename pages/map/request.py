@@ -8,11 +8,12 @@ import pandas as pd
 
 from components.routing import PageRequest
 from core.casework import datasets
-from core.casework.places import CrimeSites, load_places
+from core.casework.places import CrimeSites, load_places, ranked_addresses
 from core.casework.profiles import Painted, Profiling
 from core.casework.references import resolve_series
 from core.casework.solved import anchor_on_file
 from core.casework.workspace import current_workspace
+from core.profiling.search import AnchorScore, score_anchor
 from core.profiling.settings import DECAYS, METRICS, MODELS, ProfileSettings
 from core.profiling.sites import Sites
 
@@ -119,6 +120,20 @@ class MapRequest(PageRequest):
     def shown(self) -> list[Painted]:
         """What each map shows: its profile, or on the forecast's tab its forecast."""
         return [profiling.forecast() for profiling in self.profilings] if self.tab == "next" else self.profiles
+
+    @cached_property
+    def rankings(self) -> list[pd.DataFrame]:
+        """The loaded addresses as each model ranks them, while their tab is open."""
+        if self.tab != "addresses" or not (listed := self.text("addresses")):
+            return []
+        return [ranked_addresses(current_workspace(), self.dataset_id, listed, each.surface) for each in self.profiles]
+
+    @cached_property
+    def scores(self) -> list[AnchorScore]:
+        """How each model did on the known anchor, while its tab is open."""
+        if self.tab != "solved" or not self.anchor:
+            return []
+        return [score_anchor(each.surface, self.sites, *self.anchor) for each in self.profiles]
 
     @cached_property
     def anchor(self) -> tuple[float, float] | None:

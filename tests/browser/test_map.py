@@ -17,6 +17,8 @@ from core.casework.layers import add_layer, list_layers
 from core.casework.places import save_places
 from core.casework.series_store import Change
 from core.casework.solved import calibrated_on, set_anchors, solved_of
+from core.casework.views import list_views
+from core.casework.workspace import current_workspace
 from core.demo.demo import demo
 from core.geography.projection import LocalProjection
 from core.profiling.engine import profile
@@ -156,6 +158,7 @@ def test_points_are_pasted_or_clicked_and_too_few_are_explained(browser):
     assert "42.37" not in browser.driver.current_url
     browser.press("Clear all")
     count(browser, ".map-crime, img.heat", 0)
+    browser.wait_for_text("there are 0")
 
 
 def test_leave_one_out_names_the_outlier_and_the_forecast_states_its_record(browser, workspace):
@@ -194,6 +197,21 @@ def test_addresses_are_ranked_as_text_and_regions_export(browser, marauder, tmp_
     browser.press("Regions as GeoJSON")
     outer = json.loads(downloaded(browser, "auto-regions.geojson"))["features"][-1]
     assert shapely.geometry.shape(outer["geometry"]).distance(shapely.Point(home[::-1])) < 0.002
+
+
+def test_a_shared_view_keeps_the_picture_and_the_position(browser, marauder):
+    browser.open(marauder + "&model=rossmo&off=2")
+    before = browser.driver.execute_script(POSITIONS)[0]
+    browser.click(".leaflet-control-zoom-in")
+    browser.until(lambda: browser.driver.execute_script(POSITIONS)[0][2] == before[2] + 1)
+    shown, position = picture(browser), browser.driver.execute_script(POSITIONS)[0]
+    browser.press("Share view")
+    browser.press("Create link")
+    views = browser.until(lambda: list_views(current_workspace()))
+    browser.open(f"/view/{views[0].id}")
+    assert picture(browser) == shown
+    assert browser.driver.execute_script(POSITIONS)[0] == pytest.approx(position, abs=1e-4)
+    browser.find(".map-crime.muted.crime-2")
 
 
 def test_a_known_anchor_is_scored_recorded_and_calibrated_on(browser, workspace, marauder):

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 import shapely
 
+from core.demo.city import PROJECTION
 from core.demo.demo import demo
-from core.demo.town import PROJECTION
 
 
 @pytest.fixture(scope="module")

@@ -90,7 +90,8 @@ def test_a_link_to_a_coordinate_system_is_not_followed(tmp_path):
 
 def test_a_file_that_points_at_another_file_is_refused(tmp_path):
     other = geojson(tmp_path / "other.geojson", STREETS)
-    pointer = f'<OGRVRTDataSource><OGRVRTLayer name="other"><SrcDataSource>{other}</SrcDataSource></OGRVRTLayer></OGRVRTDataSource>'
+    layer = f'<OGRVRTLayer name="other"><SrcDataSource>{other}</SrcDataSource></OGRVRTLayer>'
+    pointer = f"<OGRVRTDataSource>{layer}</OGRVRTDataSource>"
     (tmp_path / "a.gpkg").write_text(pointer)
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
         for suffix in ("shp", "shx", "dbf"):
