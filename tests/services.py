@@ -18,6 +18,7 @@ from core.casework import accounts
 from core.casework.workspace import current_workspace
 
 SETUPS = ("embedded", "services")
+PASSWORD = "four words will do"
 
 
 def free_port():

@@ -39,7 +39,11 @@ def run_worker(workspace: Workspace) -> None:
     if workspace.redis_url is None:
         raise InputError("A worker needs REDIS_URL; without it the server runs jobs itself and needs no worker.")
     celery = _celery(workspace.redis_url)
-    celery.task(name=_TASK)(lambda: work_off(workspace))
+
+    @celery.task(name=_TASK, shared=False)
+    def wake() -> None:
+        work_off(workspace)
+
     # Threads, because each only watches a job's own process.
     options = ["--pool=threads", f"--concurrency={jobs_at_once()}", "--without-mingle", "--without-gossip"]
     celery.worker_main(["--quiet", "worker", "--loglevel=WARNING", *options])

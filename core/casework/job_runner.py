@@ -4,7 +4,9 @@ import json
 import multiprocessing
 import os
 import pkgutil
+import shutil
 import signal
+import tempfile
 import threading
 import time
 from collections.abc import Iterable
@@ -71,9 +73,10 @@ def _supervise(workspace: Workspace, job: sa.Row) -> tuple[str, Any]:
     """Run one job to its end, and return its status and outcome."""
     warm_up(job.body["preload"])
     receiver, sender = _processes.Pipe(duplex=False)
-    task = (workspace.location, workspace.read_only, job.work, job.body["arguments"], sender)
-    process = _processes.Process(target=_work, args=task, daemon=True)
-    with receiver:
+    # A killed process cannot remove its temporary files, which may be copies of an export.
+    with receiver, tempfile.TemporaryDirectory(prefix="throughline-job-", ignore_cleanup_errors=True) as scratch:
+        task = (workspace.location, workspace.read_only, job.work, job.body["arguments"], scratch, sender)
+        process = _processes.Process(target=_work, args=task, daemon=True)
         with sender:
             process.start()
         try:
@@ -99,10 +102,11 @@ def _follow(workspace: Workspace, job_id: str, receiver: Connection) -> tuple[st
     return jobs.CANCELLED, None
 
 
-def _work(location: tuple, read_only: bool, work: str, arguments: dict[str, Any], sender: Connection) -> None:
+def _work(location: tuple, read_only: bool, work: str, arguments: dict, scratch: str, sender: Connection) -> None:
     """The whole life of a job's process."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    tempfile.tempdir = scratch
+    threading.Thread(target=_exit_with_parent, args=(scratch,), daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(_NICENESS)  # Pages stay quick while jobs fill the cores.
     sending = threading.Lock()
@@ -123,7 +127,8 @@ def _work(location: tuple, read_only: bool, work: str, arguments: dict[str, Any]
         send(jobs.FAILED, faults.report(error))
 
 
-def _exit_with_parent() -> None:
+def _exit_with_parent(scratch: str) -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
+        shutil.rmtree(scratch, ignore_errors=True)
         os._exit(1)

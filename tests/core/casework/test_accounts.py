@@ -7,8 +7,8 @@ import pytest
 from core.casework import accounts, audit, schema, sessions
 from core.casework.roles import Role
 from core.errors import InputError
+from tests.services import PASSWORD
 
-PASSWORD = "four words will do"
 HALF_AN_HOUR = timedelta(minutes=30)
 
 pytestmark = pytest.mark.usefixtures("quick_hashing")

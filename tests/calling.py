@@ -1,0 +1,100 @@
+"""Calls the app's callbacks over HTTP as a browser would, without the cost of one."""
+
+import json
+import time
+from functools import cached_property
+
+import requests
+
+
+def _name(dependency):
+    return f"{dependency['id']}.{dependency['property']}"
+
+
+def _outputs(spec):
+    if spec["no_output"]:
+        return []
+    names = [name.rsplit(".", 1) for name in spec["output"].strip(".").split("...")]
+    outputs = [{"id": component, "property": prop} for component, prop in names]
+    return outputs if spec["output"].startswith("..") else outputs[0]
+
+
+def _filled(dependencies, values):
+    """A pattern-matching dependency takes the list under the key "*"."""
+    return [
+        values.get("*", []) if each["id"].startswith("{") else each | {"value": values.get(_name(each))}
+        for each in dependencies
+    ]
+
+
+def notifications(answer):
+    return [
+        each["message"] for each in answer.get("sideUpdate", {}).get("notifications", {}).get("sendNotifications", [])
+    ]
+
+
+def find_props(tree, component_id):
+    """The props of the component with this id, anywhere in an answer."""
+    if isinstance(tree, dict):
+        if tree.get("id") == component_id:
+            return tree
+        tree = list(tree.values())
+    branches = tree if isinstance(tree, list) else []
+    return next(filter(None, (find_props(branch, component_id) for branch in branches)), None)
+
+
+class Caller(requests.Session):
+    """One person's browser."""
+
+    def __init__(self, base_url):
+        super().__init__()
+        self.base_url = base_url
+        self.trust_env = False
+
+    def request(self, method, path, **options):
+        return super().request(method, self.base_url + path, **options | {"timeout": 120, "allow_redirects": False})
+
+    def sign_in(self, name, password):
+        return self.post("/sign-in", data={"name": name, "password": password})
+
+    @cached_property
+    def callbacks(self):
+        return [spec for spec in self.get("/_dash-dependencies").json() if not spec["clientside_function"]]
+
+    def call(self, trigger, values, **handles):
+        """Fire the callback whose first input is `trigger`, written "id.property"."""
+        (spec,) = [spec for spec in self.callbacks if _name(spec["inputs"][0]) == trigger]
+        body = {"output": spec["output"], "outputs": _outputs(spec), "changedPropIds": [trigger]}
+        body |= {part: _filled(spec[part], values) for part in ("inputs", "state")}
+        response = self.post("/_dash-update-component", json=body, params=handles)
+        response.raise_for_status()
+        return response.json() if response.content else {}
+
+    def open(self, path, search=""):
+        return self.call("address.data", {"address.data": {"path": path, "search": search, "visit": 1}})
+
+    def page_text(self, path, search=""):
+        return json.dumps(self.open(path, search), ensure_ascii=False)
+
+    def attach(self, name, started):
+        """Begin watching the job that the answer `started` queued. Returns its handles."""
+        request = f"{name}-job-request"
+        return self.call(f"{request}.data", {f"{request}.data": started["sideUpdate"][request]["data"]})
+
+    def poll(self, name, handles):
+        """The job's ending, or None, and its step."""
+        answer = self.call(f"{name}-job-request.data", {}, cacheKey=handles["cacheKey"], job=handles["job"])
+        ending = answer.get("response", {}).get(f"{name}-job-ending", {}).get("data")
+        return ending, answer.get("progress", {}).get(f"{name}-job-step.children")
+
+    def follow(self, name, handles, steps=None):
+        """Wait for a job's ending, adding to `steps` the words shown meanwhile."""
+        deadline = time.monotonic() + 600
+        while time.monotonic() < deadline:
+            ending, step = self.poll(name, handles)
+            if ending:
+                return ending
+            if steps is not None:
+                steps.add(step)
+            time.sleep(0.15)
+        raise AssertionError(f"the {name} job never ended")
