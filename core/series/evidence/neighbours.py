@@ -1,33 +1,49 @@
 """Each crime's likeliest partners. The search looks no further, which keeps its cost in step with the file's size."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.spatial import KDTree
 
 from core.series.evidence.background import scattered
 from core.series.evidence.features import Features
+from core.series.evidence.habits import Habits
 from core.series.evidence.prior import Prior
 from core.series.evidence.sets import Trials, blocks
 
 PARTNERS = 28
 _SEARCHES = ((3, 6), (12, 10), (48, 12), (200, 6))
 """Lengths of period in days, and how many of the nearest crimes to take from a period of that length."""
+_ALIKE_DAYS, _ALIKE = 60, 6
 _FAR_M = 1e8
 
 
-def _nearest_by_period(features: Features) -> np.ndarray:
-    """The nearest crimes within each of several overlapping periods; in every other, of the same offence only."""
-    place, habits, count = features.place, features.habits, len(features)
-    # A k-d tree slows to a crawl on many identical points.
-    x_m = place.x_m + scattered(count)
-    mixed = habits.traits.columns[:1] == ("offence",) and habits.slots.size
-    offences = np.where(habits.traits.fields[habits.slots[:, 0]] == 0, habits.slots[:, 0], -1) if mixed else 0
-    found = []
+def _searches(habits: Habits) -> Iterator[tuple[int, float, int, np.ndarray | int]]:
+    """The period's length, its offset, how many to take, and a trait of each crime that they must share."""
+    traits = habits.traits
+    slots = np.pad(traits.padded(traits.has.indices.astype(np.int16), -1), ((0, 0), (0, 2)), constant_values=-1)
+    offences = np.where(np.append(traits.in_column("offence"), False)[slots[:, 0]], slots[:, 0], -1)
     for period_days, wanted in _SEARCHES:
-        for shift, kinds in ((0.0, 0), (0.5, offences)):
-            periods = np.floor(place.days / period_days + shift) + 1e6 * kinds
-            points = np.column_stack([x_m, place.y_m, periods * _FAR_M])
-            nearest = KDTree(points, balanced_tree=False).query(points, wanted + 1, distance_upper_bound=_FAR_M / 2)[1]
-            found.append(nearest[:, 1:].astype(np.int32))
+        yield period_days, 0, wanted, 0
+        yield period_days, 0.5, wanted, offences
+    if traits.has.nnz:
+        # A roaming offender's crimes are nobody's nearest, except among those with the same rare trait.
+        by_rarity = np.argsort(traits.frequencies, kind="stable")
+        ranks = np.append(np.argsort(by_rarity), len(by_rarity)).astype(np.int16)
+        for offset, rare in zip((0, 0.5), np.sort(ranks[slots], axis=1).T, strict=False):
+            yield _ALIKE_DAYS, offset, _ALIKE, rare
+
+
+def _nearest_by_period(features: Features) -> np.ndarray:
+    """The nearest crimes within each of several overlapping periods."""
+    place, found = features.place, []
+    # A k-d tree slows to a crawl on many identical points.
+    x_m = place.x_m + scattered(len(features))
+    for period_days, offset, wanted, kinds in _searches(features.habits):
+        periods = np.floor(place.days / period_days + offset) + 1e6 * kinds
+        points = np.column_stack([x_m, place.y_m, periods * _FAR_M])
+        nearest = KDTree(points, balanced_tree=False).query(points, wanted + 1, distance_upper_bound=_FAR_M / 2)[1]
+        found.append(nearest[:, 1:].astype(np.int32))
     return np.hstack(found)
 
 

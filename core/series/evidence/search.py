@@ -72,8 +72,8 @@ def weigh(model: EvidenceModel, members: np.ndarray, crimes: np.ndarray, wording
     trials = Trials(sets, np.cumsum(inside) * inside, crimes, FULL_REACH)
     parts = model.features.log_ratios_by_feature(widened(model.prior), trials)
     if wording.any():
-        # A narrative mostly retells the M.O. fields, so part of what they said is not counted again.
-        retold = np.maximum(sum(part for name, part in parts.items() if name.startswith("mo:")), 0) / 2
+        # A narrative mostly retells the M.O. fields, so what they said in favour is not counted again.
+        retold = sum(np.maximum(part, 0) for name, part in parts.items() if name.startswith("mo:"))
         parts["narrative"] = wording[crimes] - np.clip(wording[crimes], 0, retold)
     claimed = _claimed_elsewhere(model, sample, crimes)
     joining = log_joining_odds(model.prior).take(sets.sizes[trials.which], mode="clip")

@@ -11,7 +11,7 @@ from core.incidents.table import Incidents
 from core.series.evidence.background import areas_of
 
 MOST_TRAITS = 1000
-MOST_TRAITS_A_CRIME = 24
+MOST_TRAITS_A_CRIME = 40
 _SEASON_DAYS = 120
 _STRENGTHS = np.array([1e6, 1000, 300, 100, 30, 10, 3, 1, 0.3])
 """How many crimes' worth of weight the wider expectation may keep against a group's own."""
@@ -42,9 +42,14 @@ class Traits:
         totals = has.sum(axis=0)
         kept = np.sort(np.argsort(-totals, kind="stable")[: min(MOST_TRAITS, (totals > 1).sum())])
         has = has[:, kept].sorted_indices().astype(np.float32)
-        has.data[np.arange(has.nnz) - np.repeat(has.indptr[:-1], np.diff(has.indptr)) >= MOST_TRAITS_A_CRIME] = 0
+        crimes = np.repeat(np.arange(count), np.diff(has.indptr))
+        surplus = np.arange(has.nnz) - has.indptr[crimes] >= MOST_TRAITS_A_CRIME
+        is_list, field = np.array([kinds[name] for name in read], bool), fields[kept][has.indices[surplus]]
+        # A category that is not read must not count as a mismatch.
+        known[crimes[surplus], field] = is_list[field]
+        has.data[surplus] = 0
         has.eliminate_zeros()
-        return cls(tuple(read), np.array([kinds[name] for name in read], bool), fields[kept], values[kept], has, known)
+        return cls(tuple(read), is_list, fields[kept], values[kept], has, known)
 
     @property
     def crimes(self) -> np.ndarray:
