@@ -97,7 +97,7 @@ def advanced_controls(search: Search) -> Component:
     rule = [
         number("d", model.rule.d, label="Features, d", **whole),
         number("delta", model.threshold, label="Edge from, Δ"),
-        number("alpha", _DEFAULTS.density, label="Density, α"),
+        number("alpha", model.rule.density, label="Density, α"),
         choice("size", "Core size", {str(size): f"{size} crimes" for size in CORE_SIZES}),
         choice("solver", "Solver", _SOLVERS),
         choice("linkage", "Baseline linkage", {linkage: linkage.capitalize() for linkage in LINKAGES}),

@@ -1,7 +1,8 @@
-"""Training the cores method on known series: λ and Δ by the paper's MIP, then the θs and d by trial."""
+"""Training the cores method on known series: λ and Δ by the paper's MIP, then d by trial."""
 
 import time
 from dataclasses import dataclass, replace
+from statistics import fmean
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from core.incidents.table import Incidents
 from core.progress import Progress, silent
 from core.series.cores import enumerate_cores
 from core.series.labels import series_codes, series_count
-from core.series.merging import best_disjoint, merge_cores
+from core.series.merging import series_of
 from core.series.metrics import Curve, crime_curve
 from core.series.model import Comparisons, compare, model_of
 from core.series.settings import DetectionSettings, LearnedWeights
@@ -21,10 +22,9 @@ FEWEST_SERIES = 3
 MOST_CRIMES = 1000
 FELLOWS = 3
 UNRELATED_PAIRS = 3000
-UNRELATED_COSTS = (0.35, 0.5, 0.7, 1.0, 1.5, 2.2)
+UNRELATED_COSTS = (0.25, 0.35, 0.5, 0.7, 1.0, 1.5, 2.2)
 """The values of C₁ that are tried. A higher one gives a sparser graph."""
 
-CHANCES_OF_DEFINING = (0.1, 0.2)
 TIME_LIMIT_S = 6.0
 
 
@@ -71,30 +71,20 @@ class _Pairs:
 
 
 def _merit(curve: Curve) -> float:
-    """Recall at precisions from 50% to 90%. Where few series are labelled that is 0, and the area decides."""
-    return sum(curve.recall_at(tenths / 10) for tenths in range(5, 10)) + curve.average_precision
+    """Mean recall at precisions from 40% to 85%, plus the area. With few labels only the area is above 0."""
+    return fmean(curve.recall_at(percentage / 100) for percentage in range(40, 90, 5)) + curve.average_precision
 
 
-def _best_rule(
-    comparisons: Comparisons, solution: Solution, settings: DetectionSettings
-) -> tuple[float, DetectionSettings]:
-    """The θs and d with which this graph best finds the training series, and its merit."""
-    codes, trials = series_codes(comparisons.incidents), []
-    for chance in CHANCES_OF_DEFINING:
-        trial = DetectionSettings(
-            core_size=settings.core_size,
-            density=settings.density,
-            weights=comparisons.by_key(solution.weights),
-            threshold=solution.threshold,
-            thetas=comparisons.by_key(comparisons.thetas(chance)),
-        )
-        model = model_of(comparisons, trial)
-        usual = model.rule.d
-        cores = enumerate_cores(model.graph, replace(model.rule, d=max(usual - 1, 1)))
-        for d in range(min(usual + 1, len(model.features)), max(usual - 2, 0), -1):
-            sets = [found.rows for found in best_disjoint(merge_cores(cores.with_at_least(d), d), model.threshold)]
-            trials.append((_merit(crime_curve(sets, np.zeros(len(sets)), codes)), replace(trial, d=d)))
-    return max(trials, key=lambda trial: trial[0])
+def _best_d(comparisons: Comparisons, solution: Solution, settings: DetectionSettings) -> tuple[float, int]:
+    """The best merit of this solution's graph on the training series, and the d that gives it."""
+    trial = replace(settings, weights=comparisons.by_key(solution.weights), threshold=solution.threshold, d=None)
+    model, codes = model_of(comparisons, trial), series_codes(comparisons.incidents)
+    choices = range(max(model.rule.d - 2, 1), model.rule.d + 1)
+    cores, merits = enumerate_cores(model.graph, replace(model.rule, d=choices[0])), []
+    for d in choices:
+        sets = [found.rows for found in series_of(cores.with_at_least(d), d, model.threshold)]
+        merits.append(_merit(crime_curve(sets, np.zeros(len(sets)), codes)))
+    return max(zip(merits, choices, strict=True))
 
 
 def learn_weights(
@@ -103,7 +93,7 @@ def learn_weights(
     time_limit_s: float = TIME_LIMIT_S,
     settings: DetectionSettings | None = None,
 ) -> LearnedWeights:
-    """Learn from the series that `training` labels, for the core size and α of `settings`. The limit is the MIP's."""
+    """Learn from the series that `training` labels, for the core size, α and θs of `settings`. The limit is the MIP's."""
     started, settings = time.monotonic(), settings or DetectionSettings()
     known = series_count(training, 2)
     if known < FEWEST_SERIES:
@@ -120,19 +110,17 @@ def learn_weights(
         for _ in range(1 if trials else 2):
             start = solve(pairs.examples(weights, 1, cost), weights, 0, time_limit_s, relaxed=True)
             weights = start.weights
-        trials.append((_best_rule(comparisons, start, settings)[0], cost, start))
+        trials.append((_best_d(comparisons, start, settings)[0], cost, start))
     _, cost, start = max(trials, key=lambda trial: trial[0])
 
     progress(0.35, "Solving for the weights")
     solution = solve(pairs.examples(start.weights, FELLOWS, cost), start.weights, start.threshold, time_limit_s)
     progress(0.95, "Choosing the defining features")
-    _, best = _best_rule(comparisons, solution, settings)
     return LearnedWeights(
         labels={feature.key: feature.label for feature in comparisons.features},
-        weights=best.weights,
+        weights=comparisons.by_key(solution.weights),
         threshold=solution.threshold,
-        thetas=best.thetas,
-        d=best.d or 1,
+        d=_best_d(comparisons, solution, settings)[1],
         series_count=known,
         crime_count=int((series_codes(comparisons.incidents, 2) >= 0).sum()),
         optimal=solution.optimal,

@@ -18,6 +18,7 @@ CORES_PER_BATCH = 500_000
 MAX_CORES_MERGED = 200_000_000
 MAX_FEATURE_SETS = 200_000
 MOST_OVERLAP = 0.3
+FRINGE_CREDIT = 0.4
 CREDIT_BELOW_THRESHOLD = 0.02
 
 
@@ -29,9 +30,17 @@ class Pattern:
     support: np.ndarray
     shared: int = 0
 
+    def credit(self, threshold: float) -> np.ndarray:
+        """Each member's support beyond what an edge needs."""
+        return np.maximum(self.support - threshold + CREDIT_BELOW_THRESHOLD, 1e-4)
+
     def strength(self, threshold: float) -> float:
-        """The members' support beyond what an edge needs, summed: size counts, but weak members add little."""
-        return float(np.maximum(self.support - threshold + CREDIT_BELOW_THRESHOLD, 1e-4).sum())
+        """What patterns are ranked by: size counts, but weak members add little."""
+        return float(self.credit(threshold).sum())
+
+    def only(self, keep: np.ndarray) -> "Pattern":
+        """The members under this mask."""
+        return Pattern(self.rows[keep], self.support[keep], self.shared)
 
 
 def _sharing(defining: np.ndarray, cores: np.ndarray, open_features: int, wanted: int) -> Iterator[np.ndarray]:
@@ -103,6 +112,16 @@ def best_disjoint(patterns: Sequence[Pattern], threshold: float) -> list[Pattern
     for pattern in sorted(patterns, key=lambda pattern: -pattern.strength(threshold)):
         free = np.array([row not in taken for row in pattern.rows.tolist()])
         if free.sum() >= max(3, (1 - MOST_OVERLAP) * len(free)):
-            chosen.append(Pattern(pattern.rows[free], pattern.support[free], pattern.shared))
+            chosen.append(pattern.only(free))
             taken.update(pattern.rows.tolist())
     return sorted(chosen, key=lambda pattern: -pattern.strength(threshold))
+
+
+def series_of(cores: Cores, d: int, threshold: float) -> list[Pattern]:
+    """The best merged patterns, less the fringe: members whose best core is far weaker than their fellows'."""
+    trimmed = []
+    for pattern in best_disjoint(merge_cores(cores, d), threshold):
+        credit = pattern.credit(threshold)
+        firm = credit >= FRINGE_CREDIT * credit.mean()
+        trimmed.append(pattern.only(firm) if firm.sum() >= cores.rows.shape[1] else pattern)
+    return sorted(trimmed, key=lambda pattern: -pattern.strength(threshold))

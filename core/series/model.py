@@ -16,13 +16,16 @@ from core.series.similarity import Feature, cohesion, fit_features, similarities
 SAMPLED_TRIPLES = 6000
 CHANCE_OF_DEFINING = 0.1
 LOWEST_THETA = 0.05
-LINKED_SHARE = 0.33
+THETA_SLACK = 0.03
+"""A category's cohesion takes only a few values. A θ right on one would miss it once rounded or typed in."""
+
+LINKED_SHARE = 0.35
 TRIPLES_THAT_ARE_CORES = 0.85
 
 
 @dataclass(frozen=True, eq=False)
 class Comparisons:
-    """What does not depend on the settings: s_j of each candidate pair, and the cohesion of chance neighbours."""
+    """What does not depend on the settings: s_j of each candidate pair, and θs that chance rarely reaches."""
 
     incidents: Incidents
     space_time: SpaceTime
@@ -30,7 +33,7 @@ class Comparisons:
     left: np.ndarray
     right: np.ndarray
     similarities: np.ndarray
-    chance_cohesion: np.ndarray
+    default_thetas: np.ndarray
 
     @cached_property
     def default_weights(self) -> np.ndarray:
@@ -39,10 +42,6 @@ class Comparisons:
         reach = np.quantile(sample, 0.99, axis=0) - sample.mean(axis=0, dtype=float)
         weights = np.array([feature.importance for feature in self.features]) / np.maximum(reach, 0.25)
         return weights / weights.sum()
-
-    def thetas(self, chance: float = CHANCE_OF_DEFINING) -> np.ndarray:
-        """For each feature, the cohesion that three neighbouring crimes exceed with this chance."""
-        return np.maximum(np.quantile(self.chance_cohesion, 1 - chance, axis=0), LOWEST_THETA)
 
     def graph(self, weights: np.ndarray) -> Graph:
         """Every candidate pair, with its γ."""
@@ -71,7 +70,8 @@ def compare(incidents: Incidents) -> Comparisons:
     crime, first = rng.integers(len(rows), size=SAMPLED_TRIPLES), rng.integers(count, size=SAMPLED_TRIPLES)
     second = (first + rng.integers(1, count, size=SAMPLED_TRIPLES)) % count
     chance = cohesion(features, np.column_stack([crime, nearest[crime, first], nearest[crime, second]]))
-    return Comparisons(incidents, space_time, features, left, right, similarities(features, left, right), chance)
+    thetas = np.maximum(np.quantile(chance, 1 - CHANCE_OF_DEFINING, axis=0) - THETA_SLACK, LOWEST_THETA)
+    return Comparisons(incidents, space_time, features, left, right, similarities(features, left, right), thetas)
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +118,7 @@ def model_of(comparisons: Comparisons, settings: DetectionSettings) -> CoresMode
     pairs = comparisons.graph(weights)
     threshold = pairs.threshold_for(LINKED_SHARE) if settings.threshold is None else settings.threshold
     graph = pairs.above(threshold).strongest(STRONGEST_EDGES[settings.core_size])
-    thetas = comparisons.overridden(comparisons.thetas(), settings.thetas)
+    thetas = comparisons.overridden(comparisons.default_thetas, settings.thetas)
     rule = CoreRule(features, weights, thetas, 1, settings.core_size, settings.density)
     rule = replace(rule, d=settings.d or _usual_d(graph, rule))
     return CoresModel(comparisons.incidents, comparisons.space_time, rule, threshold, graph)

@@ -7,17 +7,17 @@ from core.progress import Progress, part_of, silent
 from core.series.baselines import cluster_baseline
 from core.series.candidates import Candidate
 from core.series.cores import enumerate_cores
-from core.series.merging import Pattern, best_disjoint, merge_cores
+from core.series.merging import Pattern, series_of
 from core.series.model import compare, model_of
 from core.series.settings import DetectionSettings
 
 
 def candidates_of(patterns: Sequence[Pattern], threshold: float, incidents: Incidents) -> list[Candidate]:
-    """The best disjoint patterns. Their confidence is a rank score between 0 and 1, not a probability."""
+    """Patterns, strongest first. Their confidence is a rank score between 0 and 1, not a probability."""
     ids = incidents.table["incident_id"].to_numpy()
     return [
         Candidate(tuple(ids[pattern.rows]), 1 - 1 / (1 + pattern.strength(threshold)))
-        for pattern in best_disjoint(patterns, threshold)
+        for pattern in sorted(patterns, key=lambda pattern: -pattern.strength(threshold))
     ]
 
 
@@ -41,4 +41,4 @@ def find_candidates(incidents: Incidents, settings: DetectionSettings, progress:
     else:
         cores = enumerate_cores(model.graph, model.rule, part_of(progress, 0.6, 0.85))
     progress(0.95, "Merging cores")
-    return candidates_of(merge_cores(cores, model.rule.d), model.threshold, model.incidents)
+    return candidates_of(series_of(cores, model.rule.d, model.threshold), model.threshold, model.incidents)

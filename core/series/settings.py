@@ -16,7 +16,7 @@ ByFeature = tuple[tuple[str, float], ...]
 
 @dataclass(frozen=True)
 class LearnedWeights:
-    """The paper's λ and Δ from the learning MIP, with the θs and d that did best on the same series.
+    """The paper's λ and Δ from the learning MIP, with the d that did best on the same series.
 
     `labels` names each feature. `gap` is how far the objective may lie above the optimum, as a share of it, if known.
     """
@@ -24,7 +24,6 @@ class LearnedWeights:
     labels: dict[str, str]
     weights: ByFeature
     threshold: float
-    thetas: ByFeature
     d: int
     series_count: int
     crime_count: int
@@ -80,6 +79,5 @@ class DetectionSettings:
             self,
             d=self.d or learned.d,
             threshold=learned.threshold if self.threshold is None else self.threshold,
-            thetas=tuple(sorted(dict(learned.thetas + self.thetas).items())),
             weights=tuple(sorted(dict(learned.weights + self.weights).items())),
         )

@@ -126,8 +126,8 @@ def _of_field(table: pd.DataFrame, field: MoField) -> Similarity:
 
 def _similarities(incidents: Incidents, space_time: SpaceTime) -> Iterator[Feature]:
     table = incidents.table
-    yield Feature("place", "Place", Place(space_time), 2.5)
-    yield Feature("days", "Days apart", Days(space_time), 3.5)
+    yield Feature("place", "Place", Place(space_time), 2.0)
+    yield Feature("days", "Days apart", Days(space_time), 2.7)
 
     within_a_day = space_time.window_days <= 1
     hour_known = table["hour_known"].to_numpy(bool) & within_a_day

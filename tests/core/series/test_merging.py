@@ -3,7 +3,7 @@ import pytest
 
 from core.series import merging
 from core.series.cores import Cores
-from core.series.merging import Pattern, best_disjoint, merge_cores
+from core.series.merging import Pattern, best_disjoint, merge_cores, series_of
 
 
 def cores_of(*cores):
@@ -58,3 +58,8 @@ def test_a_weaker_pattern_loses_shared_crimes_or_is_dropped():
         for rows, support in (([0, 1, 2, 3], 0.9), ([3, 4, 5, 6], 0.7), ([1, 2, 7, 8, 9], 0.6))
     )
     assert [kept.rows.tolist() for kept in best_disjoint([copy, touching, strong], 0.5)] == [[0, 1, 2, 3], [4, 5, 6]]
+
+
+def test_a_member_held_only_by_a_weak_core_is_trimmed():
+    cores = Cores(np.array([[0, 1, 2], [1, 2, 3], [2, 3, 4]]), np.ones(3, int), np.array([0.8, 0.8, 0.5]))
+    assert [pattern.rows.tolist() for pattern in series_of(cores, 1, 0.5)] == [[0, 1, 2, 3]]

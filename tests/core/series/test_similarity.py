@@ -74,8 +74,8 @@ def test_the_weekend_is_saturday_and_sunday():
 
 
 def test_crimes_known_only_to_the_month_are_not_on_the_same_day():
-    incidents = incidents_of(rows("a", 0, 0, [0, 0, 200], 30 * 24))
-    assert similarity(incidents, "days", 0, 1) == pytest.approx(np.exp(-10 / 15))
+    incidents = incidents_of(rows("a", 0, 0, [0, 0, 400], 30 * 24))
+    assert similarity(incidents, "days", 0, 1) == pytest.approx(np.exp(-10 / 30))
 
 
 def test_the_distance_scale_follows_the_data():
