@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import State, html
+from dash import Input, Output, State, html
 from dash.development.base_component import Component
 
 from components.icons import icon
-from components.reports.bulletin_dialog import register_bulletin_dialog
-from components.reports.share_dialog import register_share_dialog
-from components.server.access import read_only
+from components.reports.bulletin_dialog import bulletin_form, register_bulletin_dialog
+from components.reports.share_dialog import register_share_dialog, share_form
+from components.server.access import Role, callback, read_only
 from core.reports.snapshot import Position, Snapshot
 
 
@@ -44,7 +44,28 @@ def register_report_actions(
 
     if map_id:
         position = [State(map_id, prop, allow_optional=True) for prop in ("center", "zoom")]
-        register_share_dialog(name, [*position, *states], with_position)
+        register_share_dialog(f"{name}-share", [*position, *states], with_position)
     else:
-        register_share_dialog(name, states, snapshot_of)
-    register_bulletin_dialog(name, states, snapshot_of)
+        register_share_dialog(f"{name}-share", states, snapshot_of)
+    register_bulletin_dialog(f"{name}-bulletin", states, snapshot_of)
+    for button, form in ((f"{name}-share", share_form), (f"{name}-bulletin", bulletin_form)):
+        _open_on_click(button, form, states, snapshot_of)
+
+
+def _open_on_click(
+    button: str,
+    form: Callable[[str, Snapshot], Component],
+    states: Sequence[State],
+    snapshot_of: Callable[..., Snapshot],
+) -> None:
+    @callback(
+        Output(f"{button}-dialog", "children"),
+        Output(f"{button}-dialog", "opened"),
+        Input(button, "n_clicks"),
+        *states,
+        role=Role.ANALYST,
+        running=[(Output(button, "loading"), True, False)],
+        prevent_initial_call=True,
+    )
+    def open_dialog(_: int, *values: Any) -> tuple[Component, bool]:
+        return form(button, snapshot_of(*values)), True

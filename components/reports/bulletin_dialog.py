@@ -19,22 +19,8 @@ _WORDING = [field.name for field in fields(Wording)]
 _MASTHEAD = [field.name for field in fields(Masthead)]
 
 
-def register_bulletin_dialog(name: str, states: Sequence[State], snapshot_of: Callable[..., Snapshot]) -> None:
-    """The dialog's callbacks for one page."""
-    prefix = f"{name}-bulletin"
-
-    @callback(
-        Output(f"{prefix}-dialog", "children"),
-        Output(f"{prefix}-dialog", "opened"),
-        Input(prefix, "n_clicks"),
-        *states,
-        role=Role.ANALYST,
-        running=[(Output(prefix, "loading"), True, False)],
-        prevent_initial_call=True,
-    )
-    def open_dialog(_: int, *values: Any) -> tuple[Component, bool]:
-        workspace = current_workspace()
-        return _form(prefix, draft_bulletin(workspace, snapshot_of(*values)), masthead_of(workspace)), True
+def register_bulletin_dialog(prefix: str, states: Sequence[State], snapshot_of: Callable[..., Snapshot]) -> None:
+    """Make one page's form download."""
 
     @callback(
         output=Output(f"{prefix}-file", "data"),
@@ -59,8 +45,10 @@ def register_bulletin_dialog(name: str, states: Sequence[State], snapshot_of: Ca
         return dcc.send_bytes(content, f"bulletin-series-{number}.pdf" if number else "bulletin.pdf")
 
 
-def _form(prefix: str, wording: Wording, masthead: Masthead) -> Component:
-    values = vars(wording) | vars(masthead)
+def bulletin_form(prefix: str, snapshot: Snapshot) -> Component:
+    """The drafted text, and the masthead last used."""
+    masthead = masthead_of(current_workspace())
+    values = vars(draft_bulletin(current_workspace(), snapshot)) | vars(masthead)
 
     def field(name: str, label: str, rows: int = 1, **props: Any) -> Component:
         props |= {"id": f"{prefix}-{name}", "label": label, "value": values[name]}

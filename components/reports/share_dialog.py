@@ -22,22 +22,8 @@ NEVER = "0"
 LIFETIMES = {NEVER: "Never", "7": "In 7 days", "30": "In 30 days", "90": "In 90 days"}
 
 
-def register_share_dialog(name: str, states: Sequence[State], snapshot_of: Callable[..., Snapshot]) -> None:
-    """The dialog's callbacks for one page."""
-    prefix = f"{name}-share"
-
-    @callback(
-        Output(f"{prefix}-dialog", "children"),
-        Output(f"{prefix}-dialog", "opened"),
-        Input(prefix, "n_clicks"),
-        *states,
-        role=Role.ANALYST,
-        running=[(Output(prefix, "loading"), True, False)],
-        prevent_initial_call=True,
-    )
-    def open_dialog(_: int, *values: Any) -> tuple[Component, bool]:
-        dossier = snapshot_of(*values).dossier
-        return _form(prefix, dossier.title[:MAX_TITLE] if dossier else "Geographic profile"), True
+def register_share_dialog(prefix: str, states: Sequence[State], snapshot_of: Callable[..., Snapshot]) -> None:
+    """Make one page's form save."""
 
     @callback(
         Output(f"{prefix}-form", "children"),
@@ -61,7 +47,9 @@ def register_share_dialog(name: str, states: Sequence[State], snapshot_of: Calla
         return _saved(f"/view/{view.id}")
 
 
-def _form(prefix: str, title: str) -> Component:
+def share_form(prefix: str, snapshot: Snapshot) -> Component:
+    """What the dialog asks."""
+    title = snapshot.dossier.title[:MAX_TITLE] if snapshot.dossier else "Geographic profile"
     studies = [{"value": study.id, "label": study.title} for study in list_studies(current_workspace())]
     lifetimes = [{"value": days, "label": label} for days, label in LIFETIMES.items()]
     choices = [

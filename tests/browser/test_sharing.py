@@ -158,3 +158,5 @@ def test_the_bulletin_is_edited_and_the_briefing_turns_with_the_keys(browser, ye
     browser.wait_for_text("Unconfirmed", ".slide[data-shown]")
     browser.press("PDF")
     assert len(samples.pdf_pages(downloaded(browser, "briefing.pdf").read_bytes())) == 4
+    browser.press("Full screen")
+    browser.find(".briefing-stage:fullscreen")
