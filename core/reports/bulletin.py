@@ -14,14 +14,14 @@ from core.reports.pdf import typeset
 from core.reports.redaction import without_narrative
 from core.reports.series_layout import telling
 from core.reports.snapshot import Snapshot
-from core.reports.writing import CAUTION, checked_text, checked_title
+from core.reports.writing import CAUTION, MAX_TITLE, checked_text, checked_title
 from core.series.dossier import Dossier
 from core.series.reasons import Reason
 from core.units import Units
 
 MAP_SIZE_PX = (450, 340)
 PAPERS = {"a4": "A4", "us-letter": "US Letter"}
-LIMITS = {"agency": 80, "contact": 160, "handling": 260, "summary": 700, "shared": 900, "timing": 400, "action": 700}
+LIMITS = {"agency": 80, "contact": 160, "handling": 260, "summary": 700, "shared": 900, "timing": 300, "action": 700}
 MOST_SHARED = 5
 MOST_DISTRICTS = 4
 MO_COLUMNS = 3
@@ -76,10 +76,13 @@ def draft(dossier: Dossier, snapshot: Snapshot) -> Wording:
         steps.append("Check known offenders with a home or workplace inside the solid line first.")
     offences = sorted({crime.offence for crime in dossier.members} - {""})
     name = dossier.title.partition(": ")[2] if dossier.number else ""
+    points = [f"{reason.label}: {reason.words}" for reason in shared.values()][:MOST_SHARED]
+    while len("\n".join(points)) > LIMITS["shared"]:
+        points.pop()
     return Wording(
-        title=name or f"{offences[0].capitalize() if len(offences) == 1 else 'Crime'} {dossier.pattern}",
-        summary=dossier.sentence,
-        shared="\n".join(f"{reason.label}: {reason.words}" for reason in list(shared.values())[:MOST_SHARED]),
+        title=(name or f"{offences[0].capitalize() if len(offences) == 1 else 'Crime'} {dossier.pattern}")[:MAX_TITLE],
+        summary=dossier.sentence[: LIMITS["summary"]],
+        shared="\n".join(points),
         timing=" ".join(f"{part.rstrip('.')}." for part in (hours, dossier.tempo) if part),
         action=" ".join(steps),
     )

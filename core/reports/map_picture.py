@@ -19,6 +19,7 @@ from core.units import METRES_PER_FOOT, Units
 
 MOST_NUMBERED = 100
 LABEL_RADIUS_PX = 8.5
+MOST_AT_FULL_SIZE = 25
 # The screen's quiet greys vanish on an office printer or a projector.
 _DARKER = [round(255 * (level / 255) ** 1.5) for level in range(256)] * 3
 _TURNS = np.arange(600)
@@ -66,7 +67,7 @@ def decode_png(png: str) -> Image.Image:
 def map_picture(snapshot: Snapshot, heat: Heat | None, frame: Frame, units: Units, *, shaded: bool = False) -> str:
     """The map as SVG. Regions are flat tints, which survive a photocopier, unless `shaded` with the profile's heat."""
     pictures = [snapshot.backdrop, heat if shaded else None]
-    anchors = np.reshape(snapshot.anchors, (-1, 2))
+    size = 1 if len(snapshot.marks) <= MOST_AT_FULL_SIZE else 0.72
     return render(
         "map.svg",
         width=frame.width_px,
@@ -74,10 +75,11 @@ def map_picture(snapshot: Snapshot, heat: Heat | None, frame: Frame, units: Unit
         pictures=[(each.png, *_points(frame, each.bounds.corners)) for each in pictures if each],
         regions=[_path(frame, outline) for outline in heat.outlines] if heat else [],
         shaded=shaded,
-        labels=_labels(frame, snapshot.marks),
+        labels=_labels(frame, snapshot.marks, size * LABEL_RADIUS_PX),
+        size=size,
         numbered=len(snapshot.marks) <= MOST_NUMBERED,
         radius=LABEL_RADIUS_PX,
-        anchors=_points(frame, anchors),
+        anchors=_points(frame, snapshot.anchors),
         scale=_scale_bar(frame, units),
     )
 
@@ -88,7 +90,7 @@ def region_words(outline: Outline, units: Units) -> str:
     return f"{outline.label}: {units.area(outline.area_km2)}{residents}"
 
 
-def _points(frame: Frame, degrees: Sequence[Sequence[float]] | np.ndarray) -> list[complex]:
+def _points(frame: Frame, degrees: Sequence[Sequence[float]]) -> list[complex]:
     x, y = frame.pixels(*np.reshape(degrees, (-1, 2)).T)
     return np.round((x + 1j * y) / frame.scale, 1).tolist()
 
@@ -98,15 +100,15 @@ def _path(frame: Frame, outline: Outline) -> str:
     return "".join(f"M{ring}Z" for ring in rings)
 
 
-def _labels(frame: Frame, sites: Sequence[Site]) -> list[_Label]:
+def _labels(frame: Frame, sites: Sequence[Site], radius_px: float) -> list[_Label]:
     """Each number takes the nearest free place, so that crimes at one address can all be read."""
     labels: list[_Label] = []
     for site, at in zip(sites, _points(frame, [(site.latitude, site.longitude) for site in sites]), strict=True):
         label_at = at
         if labels and len(sites) <= MOST_NUMBERED:
-            places = at + LABEL_RADIUS_PX * _NEARBY
+            places = at + radius_px * _NEARBY
             room = np.abs(places[:, None] - [label.label_at for label in labels]).min(axis=1)
-            label_at = complex(places[np.argmax(room >= 2 * LABEL_RADIUS_PX)].round(1))
+            label_at = complex(places[np.argmax(room >= 2 * radius_px)].round(1))
         labels.append(_Label(site, at, label_at))
     return labels
 

@@ -7,6 +7,7 @@ from core.casework.publishing import draft_bulletin, issue_bulletin, masthead_of
 from core.errors import InputError
 from core.reports.bulletin import LIMITS, Masthead, Wording
 from core.reports.snapshot import Snapshot
+from core.series.reasons import Reason
 from core.units import Units
 from tests.core.reports import samples
 from tests.core.reports.samples import AWKWARD, holds, pdf_pages
@@ -70,6 +71,12 @@ def test_a_forecast_is_never_printed_as_the_search_region(workspace):
 def test_too_much_text_is_refused_rather_than_cut(workspace):
     with pytest.raises(InputError, match="summary text has 701 characters"):
         pages(workspace, samples.dossier(), summary="x" * 701)
+
+
+def test_the_draft_keeps_within_the_limits_however_wordy_the_codes(workspace):
+    wordy = tuple(Reason(f"mo:{number}", "Codes", "a long code " * 30, 2.0) for number in range(5))
+    (page,) = pages(workspace, replace(samples.dossier(), shared=wordy))
+    assert page.count("Codes:") == 2
 
 
 def test_miles_start_on_letter_paper_and_the_masthead_is_remembered(workspace):
