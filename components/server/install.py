@@ -49,7 +49,7 @@ def _with_workspace(server: flask.Flask, wsgi_app: Any, environ: dict, start_res
 
 
 def _refusal(error: HTTPException) -> Any:
-    if error.code == 401 and request.method == "GET" and request.accept_mimetypes.best == "text/html":
+    if error.code == 401 and request.method == "GET" and "text/html" in request.accept_mimetypes.values():
         return flask.redirect(f"{sign_in.PATH}?{urlencode({'next': request.full_path.rstrip('?')})}")
     if error.code == 413:
         return _sentence("This is more than the server accepts in one request; send something smaller.", 413)
