@@ -93,7 +93,7 @@ def learn_weights(
     time_limit_s: float = TIME_LIMIT_S,
     settings: DetectionSettings | None = None,
 ) -> LearnedWeights:
-    """Learn from the series that `training` labels, for the core size, α and θs of `settings`. The limit is the MIP's."""
+    """Learn from the labelled series, for the core size, α and θs of `settings`. The time limit is the MIP's."""
     started, settings = time.monotonic(), settings or DetectionSettings()
     known = series_count(training, 2)
     if known < FEWEST_SERIES:
