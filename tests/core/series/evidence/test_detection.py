@@ -52,6 +52,11 @@ def test_a_change_of_habit_does_not_part_a_series():
     assert set(best.incident_ids) >= set(run["incident_id"])
 
 
+def test_a_roaming_offender_is_found_by_a_rare_habit():
+    run = run_of(9, 100, spread_m=1500, gap_days=4, entry="Wall", means="Sledgehammer")
+    assert set(detect(built(together(ordinary(2500), run)))[0].incident_ids) == set(run["incident_id"])
+
+
 def test_one_map_point_is_reported_but_doubted():
     run = run_of(8, 100, spread_m=0)
     confidence = {c.incident_ids: c.confidence for c in detect(built(together(ordinary(500), run)))}
