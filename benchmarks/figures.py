@@ -1,15 +1,22 @@
 """One row of the benchmark table, and the ways of timing it."""
 
-import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
+
+# A child's peak memory starts at its parent's, so a small process stands between the benchmark and the command.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(status)
+"""
 
 
 @dataclass(frozen=True)
@@ -36,12 +43,9 @@ def median_seconds(work: Callable[[], object], repeats: int = 5) -> float:
 
 def run_command(*arguments: str | Path) -> tuple[float, float]:
     """Seconds and peak gigabytes of one whole `throughline` process."""
-    with tempfile.TemporaryFile() as output:
-        started = time.perf_counter()
-        process = subprocess.Popen([sys.executable, ROOT / "cli.py", *arguments], stdout=output, stderr=output)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        if status:
-            output.seek(0)
-            raise RuntimeError(output.read().decode())
-    return seconds, usage.ru_maxrss / 1e6
+    command = [sys.executable, "-c", _LAUNCHER, sys.executable, ROOT / "cli.py", *arguments]
+    finished = subprocess.run(command, capture_output=True, text=True, check=False)
+    if finished.returncode:
+        raise RuntimeError(finished.stderr)
+    seconds, kilobytes = map(float, finished.stdout.split())
+    return seconds, kilobytes / 1e6

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from core.casework import datasets
 from core.casework.dossiers import crimes_of_fits, scorable_ids
 from core.casework.preferences import units_of
+from core.casework.ranking import WORTH_A_LOOK
 from core.casework.references import SeriesChoice, open_candidates
 from core.casework.runs import Search
 from core.casework.series_store import Series, list_series
@@ -12,7 +13,6 @@ from core.series.dossier import Crime
 from core.series.evidence import Tempo, explain, fit_reports, tempo_of
 
 CANDIDATES_SHOWN = 6
-WORTH_A_LOOK = 0.2
 SMALLEST_SERIES = 3
 
 

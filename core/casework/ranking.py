@@ -16,8 +16,10 @@ from core.words import counted
 
 SHELVES = {"review": "To review", "confirmed": "Confirmed", "dismissed": "Dismissed"}
 ORDERS = {"likely": "Most likely first", "recent": "Most recent first"}
+WORTH_A_LOOK = 0.2
 LIKELY = 0.5
 CONFIDENT = 0.8
+_ALWAYS_LISTED = 10
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,15 @@ def choices_on(search: Search, shelf: str) -> list[SeriesChoice]:
     if shelf == "dismissed":
         return [choice_of_dismissal(dismissal) for dismissal in list_dismissals(workspace, dataset_id)]
     return open_candidates(search)
+
+
+def worth_listing(choices: list[SeriesChoice]) -> list[SeriesChoice]:
+    """Without the long tail of candidates that are very probably chance. The best few always show."""
+    return [
+        choice
+        for place, choice in enumerate(choices)
+        if place < _ALWAYS_LISTED or not choice.membership or (choice.confidence or 0) >= WORTH_A_LOOK
+    ]
 
 
 def ranked(search: Search, choices: list[SeriesChoice], order: str, most: int) -> list[Entry]:

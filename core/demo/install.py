@@ -4,6 +4,7 @@ import pandas as pd
 
 from core.casework import curation, datasets
 from core.casework.layers import add_layer
+from core.casework.ranking import CONFIDENT
 from core.casework.runs import Search
 from core.casework.series_store import Change
 from core.casework.solved import set_anchors
@@ -14,7 +15,6 @@ LAST_EXPORT = pd.Timedelta(days=7)
 _INSTALLED = "demo_installed"
 _BY = Change("Demo", "Confirmed automatically, to show casework in the demo.")
 _TO_CONFIRM = {"active": 2, "quiet": 1, "closed": 3}
-_CONFIDENT = 0.8
 _QUIET_FOR_AT_MOST = pd.Timedelta(days=150)
 
 
@@ -50,9 +50,7 @@ def _confirm_some(search: Search) -> None:
     workspace, incidents = search.workspace, search.incidents
     times = incidents.table["occurred_from"]
     new = set(datasets.new_ids(workspace, search.version.id))
-    confident = (
-        [each for each in search.last_run.candidates if each.confidence >= _CONFIDENT] if search.last_run else []
-    )
+    confident = [each for each in search.last_run.candidates if each.confidence >= CONFIDENT] if search.last_run else []
     wanted = dict(_TO_CONFIRM)
     for candidate in sorted(confident, key=lambda each: -incidents.rows_of(each.incident_ids).max()):
         known = [incident_id for incident_id in candidate.incident_ids if incident_id not in new]

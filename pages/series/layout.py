@@ -16,7 +16,7 @@ from components.series.curation_dialog import curation_dialog
 from components.series.detail import TABS, series_detail
 from components.series.searching import after_search
 from components.server.access import Role, callback
-from core.casework.ranking import ORDERS, SHELVES, chance_words, choices_on, ranked
+from core.casework.ranking import ORDERS, SHELVES, chance_words, choices_on, ranked, worth_listing
 from core.casework.references import SeriesChoice, selection_reference
 from core.casework.runs import Search
 from core.casework.workspace import current_workspace
@@ -33,7 +33,7 @@ _WHEN_EMPTY = {
 def _ranking(search: Search, shelf: str, order: str, chosen: str) -> tuple[Component, SeriesChoice | None]:
     """The list and its first series, which is marked unless another is chosen."""
     choices = choices_on(search, shelf)
-    entries = ranked(search, choices, order, MOST_LISTED)
+    entries = ranked(search, worth_listing(choices), order, MOST_LISTED)
     first = entries[0].choice if entries else None
     shown = {"chosen": chosen or (first and first.reference), "more": len(choices) - len(entries)}
     return markup("ranking.html", entries=entries, when_empty=_WHEN_EMPTY[shelf], **shown), first
