@@ -13,7 +13,7 @@
       else if (request.getResponseHeader("Content-Type")?.startsWith("text/plain")) failure.textContent = request.response;
       else failure.textContent = "The server refused the file; reload the page and try again.";
     };
-    request.onerror = () => { failure.textContent = "The upload was interrupted; check the connection and try again."; };
+    request.onerror = () => { failure.textContent = "The upload was interrupted; check the connection, and that the server's disk is not full, then try again."; };
     // Clearing the input lets the same file be chosen again after it has been corrected.
     request.onloadend = () => { bar.hidden = true; input.value = ""; };
     request.open("POST", "/data/upload");
