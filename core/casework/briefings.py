@@ -79,6 +79,7 @@ class Briefing:
             units_of(self.workspace),
         )
         heat = snapshot.profiles[0].heat if snapshot.profiles else None
+        frame = frame_of(snapshot, *MAP_SIZE_PX)
         status = dossier.status.capitalize() if dossier.number else "Unconfirmed"
         crimes = words.counted(len(dossier.members), "crime")
         # The headline has the dates, and base rates are too long to read across a room.
@@ -88,9 +89,9 @@ class Briefing:
             "series",
             dossier.title,
             f"{status}: {crimes}, {dossier.period}. {dossier.confidence_words}.",
-            map_caption(snapshot, units),
+            map_caption(snapshot, frame, units),
             points=tuple(filter(None, points)),
-            map=map_picture(snapshot, heat, frame_of(snapshot, *MAP_SIZE_PX), units),
+            map=map_picture(snapshot, heat, frame, units),
         )
 
     def pdf(self, references: Sequence[str] | None) -> bytes:

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from core import words
+from core.geography.mercator import Frame
 from core.profiling.sites import Sites
 from core.profiling.timing import busiest_hours, hour_by_weekday
 from core.reports.map_picture import frame_of, map_picture, region_words
@@ -95,6 +96,7 @@ def bulletin_pdf(
     text = vars(wording) | vars(masthead)
     text |= {name: checked_text(text[name], f"{name} text", most) for name, most in LIMITS.items()}
     heat = snapshot.profiles[0].heat if snapshot.profiles else None
+    frame = frame_of(snapshot, *MAP_SIZE_PX)
     week = hour_by_weekday(sites_of(dossier))
     districts = sorted({crime.district for crime in dossier.members} - {""})
     if len(districts) > MOST_DISTRICTS:
@@ -115,14 +117,14 @@ def bulletin_pdf(
             "confidence": dossier.confidence_words,
             "issued": words.day(date.today()),
             "caution": CAUTION,
-            "map": map_picture(snapshot, heat, frame_of(snapshot, *MAP_SIZE_PX), units),
-            "map_caption": map_caption(snapshot, units),
+            "map": map_picture(snapshot, heat, frame, units),
+            "map_caption": map_caption(snapshot, frame, units),
             "week": (week / week.max()).round(3).tolist() if week.any() else None,
         },
     )
 
 
-def map_caption(snapshot: Snapshot, units: Units) -> str:
+def map_caption(snapshot: Snapshot, frame: Frame, units: Units) -> str:
     """What the map's regions mean, and why it lacks regions or streets."""
     parts = ["There are too few distinct places for a search region."]
     for profile in snapshot.profiles[:1]:
@@ -131,6 +133,8 @@ def map_caption(snapshot: Snapshot, units: Units) -> str:
             for place, outline in enumerate(profile.heat.outlines)
         )
         parts = [f"{profile.heat.title}.", *regions, *profile.warnings]
+        if not frame.bounds.holds(*zip(*profile.heat.view.corners, strict=True)).all():
+            parts.append("The outer region runs off the map.")
     if not (snapshot.backdrop and snapshot.backdrop.has_streets):
         parts.append(
             f"No street layer is loaded here{'; any grey dots are other incidents' * bool(snapshot.backdrop)}."

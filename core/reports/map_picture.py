@@ -20,6 +20,7 @@ from core.units import METRES_PER_FOOT, Units
 MOST_NUMBERED = 100
 LABEL_RADIUS_PX = 8.5
 MOST_AT_FULL_SIZE = 25
+MOST_ZOOM_GIVEN_UP = 0.5
 # The screen's quiet greys vanish on an office printer or a projector.
 _DARKER = [round(255 * (level / 255) ** 1.5) for level in range(256)] * 3
 _TURNS = np.arange(600)
@@ -35,15 +36,21 @@ class _Label:
 
 
 def frame_of(snapshot: Snapshot, width_px: int, height_px: int) -> Frame:
-    """The snapshot's own position if it has one, or else the closest frame around its crimes and regions."""
+    """The snapshot's own position if it has one, or else its crimes and as much of its regions as stays legible."""
     if position := snapshot.position:
         world_px = round(WORLD_PX_AT_ZOOM_0 * 2**position.zoom)
         x, y = Frame(position.zoom, 0, 0, world_px, world_px, 1).pixels(*position.center)
         return Frame(position.zoom, float(x) - width_px / 2, float(y) - height_px / 2, width_px, height_px)
-    points = [corner for profile in snapshot.profiles for corner in profile.heat.view.corners]
-    points += [[mark.latitude, mark.longitude] for mark in snapshot.marks]
-    latitudes, longitudes = np.reshape(points, (-1, 2)).T
-    return Frame.fit(Bounds.around(latitudes, longitudes, 0.04 if snapshot.profiles else 0.2), width_px, height_px)
+
+    def around(points: list[Sequence[float]], margin: float) -> Frame:
+        return Frame.fit(Bounds.around(*np.reshape(points, (-1, 2)).T, margin=margin), width_px, height_px)
+
+    heats = [profile.heat for profile in snapshot.profiles]
+    core: list[Sequence[float]] = [(mark.latitude, mark.longitude) for mark in snapshot.marks]
+    core += [point for heat in heats for inner in heat.outlines[:1] for ring in inner.rings for point in ring]
+    close, whole = around(core, 0.15), around([*core, *(at for heat in heats for at in heat.view.corners)], 0.04)
+    # A wide outer region would shrink the streets that matter to a blot under the numbers.
+    return whole if heats and close.zoom - whole.zoom < MOST_ZOOM_GIVEN_UP else close
 
 
 def backdrop_of(layers: Layers, frame: Frame, places: tuple[np.ndarray, np.ndarray] | None = None) -> Backdrop:

@@ -2,12 +2,10 @@
 
 import io
 
-import dash_mantine_components as dmc
 import flask
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from components.icons import icon
 from components.markup import markup
 from components.panels import empty_state, failed_state, page_heading
 from components.reports.snapshot_view import snapshot_view
@@ -30,7 +28,7 @@ def layout(request: PageRequest) -> Component:
     if request.flag("edit") and is_analyst and not read_only():
         return study_editor(study)
     audit("view", study=study.id)
-    actions = [_export_menu(study)] if is_analyst and study.steps else []
+    actions = [markup("study_export.html", study=study, square_m=SQUARE_M)] if is_analyst and study.steps else []
     if is_analyst and not read_only():
         actions.append(dcc.Link("Edit", href=link(f"/study/{study.id}", edit="true"), className="button"))
     content = [html.P(study.summary, className="prose")] if study.summary else []
@@ -64,12 +62,6 @@ def _step(step: Step) -> list[Component]:
     audit("view", view=view.id, dataset=view.dataset_id)
     prose = [html.P(text, className="prose") for text in (step.commentary, view.note) if text]
     return [*([html.Div(prose, className="panel")] if prose else []), snapshot_view(snapshot)]
-
-
-def _export_menu(study: Study) -> Component:
-    target = dmc.PopoverTarget(dmc.Button("Export", variant="default", size="xs", leftSection=icon("download")))
-    dropdown = dmc.PopoverDropdown(markup("study_export.html", study=study, square_m=SQUARE_M))
-    return dmc.Popover([target, dropdown], width=360, position="bottom-end", shadow="md", trapFocus=True)
 
 
 @route("/download/study/<study_id>", role=Role.ANALYST)

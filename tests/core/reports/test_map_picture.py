@@ -1,12 +1,15 @@
 import re
+from dataclasses import replace
 from itertools import combinations
 from xml.etree import ElementTree
 
 import pytest
 
+from core.reports.bulletin import map_caption
 from core.reports.map_picture import LABEL_RADIUS_PX, frame_of, map_picture
 from core.reports.snapshot import Position, Site, Snapshot
 from core.units import Units
+from tests.core.reports import samples
 
 
 def drawn(snapshot, units=Units.KILOMETRES):
@@ -36,6 +39,17 @@ def test_the_scale_bar_is_as_long_as_it_says(units, name, metres):
 def test_numbers_at_one_address_do_not_cover_each_other():
     places = label_places(drawn(Snapshot(sites=tuple(Site(number, 48, 2) for number in range(1, 26)))))
     assert min(abs(a - b) for a, b in combinations(places, 2)) > 2 * LABEL_RADIUS_PX - 0.2
+
+
+def test_a_wide_outer_region_runs_off_the_map_rather_than_shrink_the_crimes():
+    snapshot = replace(samples.snapshot(), position=None)
+    (profile,) = snapshot.profiles
+    wide = replace(
+        snapshot, profiles=(replace(profile, heat=replace(profile.heat, view=profile.heat.view.grown(9000))),)
+    )
+    frame = frame_of(wide, 400, 300)
+    assert frame.zoom == pytest.approx(frame_of(snapshot, 400, 300).zoom, abs=0.5)
+    assert "runs off the map" in map_caption(wide, frame, Units.KILOMETRES)
 
 
 def test_crimes_either_side_of_the_antimeridian_stay_in_the_picture():
