@@ -46,6 +46,12 @@ class Bounds:
         return (self.south + self.north) / 2, (self.west + self.east) / 2
 
     @property
+    def span_m(self) -> float:
+        """Its longer side."""
+        across = (self.east - self.west) * math.cos(math.radians(self.centre[0]))
+        return METRES_PER_DEGREE * max(self.north - self.south, across)
+
+    @property
     def corners(self) -> list[list[float]]:
         """South-west and north-east, as Leaflet takes them."""
         return [[self.south, self.west], [self.north, self.east]]

@@ -21,12 +21,12 @@ if TYPE_CHECKING:
     from core.profiling.surface import Surface
 
 PICTURE_PX = 480
-LAST_PROBABILITY_LEVEL = 0.96
+LAST_PROBABILITY_LEVEL = 0.94
 LAST_SEARCH_LEVEL = 0.35
 # Red, green, blue and opacity at even steps from the peak outwards. Each ramp gets lighter all the way,
 # so it reads in greyscale and with any colour vision.
-WARM = ((140, 10, 95, 205), (205, 40, 80, 180), (242, 110, 50, 155), (252, 175, 60, 120), (253, 222, 110, 35))
-COOL = ((30, 50, 160, 205), (25, 105, 195, 180), (30, 160, 200, 150), (90, 205, 195, 120), (175, 232, 195, 35))
+WARM = ((140, 10, 95, 205), (205, 40, 80, 180), (242, 110, 50, 155), (252, 165, 55, 130), (253, 208, 85, 85))
+COOL = ((30, 50, 160, 205), (25, 105, 195, 180), (30, 160, 200, 150), (90, 205, 195, 120), (150, 225, 190, 80))
 MOST_PLAIN_RINGS = 10
 HALF_A_BLOCK_M = (50, 110)
 _STEPS = 128
@@ -99,7 +99,7 @@ def _png(steps: np.ndarray, ramp: tuple[tuple[int, ...], ...]) -> str:
     """Step 0 is clear and step `_STEPS` is the peak."""
     stops = np.linspace(0, _STEPS, len(ramp))
     palette = np.column_stack([np.interp(np.arange(_STEPS + 1), stops, part[::-1]) for part in np.transpose(ramp)])
-    palette[:8, 3] *= np.arange(8) / 8
+    palette[:6, 3] *= np.arange(6) / 6
     picture = Image.fromarray(steps.astype(np.uint8))
     picture.putpalette(palette.round().astype(np.uint8).tobytes(), "RGBA")
     content = io.BytesIO()

@@ -5,7 +5,7 @@ import io
 import dash_mantine_components as dmc
 import flask
 import pandas as pd
-from dash import State
+from dash import State, html
 from dash.development.base_component import Component
 
 from components.icons import icon
@@ -36,9 +36,13 @@ ADDRESSES_SHARED = 200
 
 def export_menu() -> Component:
     """assets/map-page.js adds the page's request to each link."""
-    items = [dmc.MenuItem(label, **{"data-map-export": name}) for name, label in GIS_FILES.items()]
+    items = [html.Button(label, className="button", **{"data-map-export": name}) for name, label in GIS_FILES.items()]
     button = dmc.Button("Export", leftSection=icon("download"), variant="default", size="xs")
-    return dmc.Menu([dmc.MenuTarget(button), dmc.MenuDropdown(items)])
+    # Mantine's menu puts its roles on a wrapper, where screen readers may not have them.
+    dropdown = dmc.PopoverDropdown(html.Div(items, className="stack"))
+    return dmc.Popover(
+        [dmc.PopoverTarget(button), dropdown], withRoles=False, trapFocus=True, returnFocus=True, shadow="md"
+    )
 
 
 def export_link(request: MapRequest, name: str) -> str:

@@ -33,6 +33,7 @@ from pages.map.request import POINTS, TABS, MapRequest
 
 STORES = ("off", "points", "addresses", "anchor")
 _CHOICES_TRIED = 8
+_MOST_TAIL = 2
 
 
 @page("/map", "Map", Role.ANALYST)
@@ -89,7 +90,10 @@ def _view(request: MapRequest) -> Bounds:
     if crimes := map_crimes(request):
         counted = [crime for crime in crimes if not crime.muted] or crimes
         with suppress(InputError):
-            return bounds_of(counted, *(painted.heat.view for painted in request.shown))
+            whole = bounds_of(counted, *(each.heat.view for each in request.shown))
+            heart = bounds_of(counted, *(Bounds(*each.surface.bounds(each.regions[0].level)) for each in request.shown))
+            # A long tail would shrink the crimes to a blot, so then the outer region is a zoom away.
+            return whole if whole.span_m < _MOST_TAIL * heart.span_m else heart.grown(heart.span_m / 5)
         return bounds_of(counted)
     if request.version:
         table = datasets.load(current_workspace(), request.version.id).table

@@ -22,6 +22,7 @@ from core.casework.workspace import current_workspace
 from core.demo.demo import demo
 from core.geography.projection import LocalProjection
 from core.profiling.engine import profile
+from core.profiling.influence import leave_one_out
 from core.profiling.settings import ProfileSettings
 from core.profiling.sites import Sites
 from tests.core.geography.layer_files import BLOCKS, geojson
@@ -161,16 +162,17 @@ def test_points_are_pasted_or_clicked_and_too_few_are_explained(browser):
     browser.wait_for_text("there are 0")
 
 
-def test_leave_one_out_names_the_outlier_and_the_forecast_states_its_record(browser, workspace):
+def test_leave_one_out_names_the_right_crime_and_the_forecast_states_its_record(browser, workspace):
     points = ring_around(42.37, -71.11).assign(
         occurred_from=pd.date_range("2026-03-02 14:00", periods=7, freq="4D"), hour_known=True
     )
-    browser.open(f"/map?model=bayes&points={save_places(workspace, None, points)}")
+    changes = leave_one_out(Sites.from_table(points[1:]), ProfileSettings("bayes"))["change"]
+    browser.open(f"/map?model=bayes&off=1&points={save_places(workspace, None, points)}")
     browser.press("Find the crime that moves the result most")
-    browser.wait_for_text("Crime 7", ".map-side tbody tr")
+    browser.wait_for_text(f"Crime {changes.argmax() + 2} {changes.max():.0%}", ".map-side tbody tr")
     browser.press("Next")
     browser.wait_for_text("About one crime every 4 days")
-    browser.wait_for_text("of the last 4 fell in the 50% region")
+    browser.wait_for_text("of the last 3 fell in the 50% region")
     assert "next crime" in browser.text(".map-legend")
 
 
