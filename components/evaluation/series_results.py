@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from statistics import fmean
+from typing import Any
 
 from dash import html
 from dash.development.base_component import Component
@@ -70,7 +71,7 @@ def _calibration_chart(evaluation: Evaluation) -> Component:
         "hovertemplate": "Stated %{x:.0%}; %{text} were real<extra></extra>",
     }
     axes = {"xaxis": share_axis("Stated confidence"), "yaxis": share_axis("Were real") | {"range": [0, 1.12]}}
-    traces = [perfect | {"hoverinfo": "skip"}, measured]
+    traces: list[dict[str, Any]] = [perfect | {"hoverinfo": "skip"}, measured]
     return chart(figure(traces, showlegend=False, **axes), "The share of candidates that were real, by confidence")
 
 

@@ -11,7 +11,7 @@ from core.series.metrics import Curve
 
 def share_axis(title: str) -> dict[str, Any]:
     """An axis from 0 to 100%."""
-    return {"title": {"text": title}, "range": [0, 1.02], "tickformat": ".0%"}
+    return {"title": {"text": title}, "range": [0, 1.02], "tickformat": ".0%", "ticklabelstandoff": 5}
 
 
 def curve_trace(curve: Curve, name: str, **line: Any) -> dict[str, Any]:

@@ -38,10 +38,11 @@ class KnownSeries:
     @cached_property
     def incidents(self) -> Incidents:
         """The version's incidents, with every source in their `series` column."""
+        incidents = datasets.load(self.workspace, self.version.id)
         # The prefixes keep one source's "S1" apart from another's.
-        labels = {incident_id: f"file {name}" for incident_id, name in self.from_file.items()}
-        labels |= {incident_id: f"confirmed {name}" for incident_id, name in self.confirmed.items()}
-        return with_series(datasets.load(self.workspace, self.version.id), labels)
+        for source, labels in (("file", self.from_file), ("confirmed", self.confirmed)):
+            incidents = with_series(incidents, {member: f"{source} {name}" for member, name in labels.items()})
+        return incidents
 
     @property
     def key(self) -> tuple[object, ...]:

@@ -1,7 +1,7 @@
 """The paper's six baselines, and plain distance x days. All work from the candidate pairs, never from all pairs."""
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -15,7 +15,7 @@ LINKED_SHARE = {"single": 0.3, "average": 0.55, "complete": 0.8}
 """The share of crimes with an edge at each linkage's default cut. The stricter the linkage, the lower it must cut."""
 
 LARGEST_CLUSTER = 300
-_REDUCE = {"single": np.max, "average": np.mean, "complete": np.min}
+_REDUCE: dict[str, Callable[..., np.ndarray]] = {"single": np.max, "average": np.mean, "complete": np.min}
 
 
 def _gamma(features: Sequence[Feature], weights: np.ndarray, some: list[int], others: list[int]) -> np.ndarray:

@@ -103,8 +103,8 @@ class Evaluation:
             if recall := evidence.curve.recall_at(precision):
                 best = max(baseline.curve.recall_at(precision) for baseline in baselines)
                 return (
-                    f"{subject}, the default method finds {recall:.0%} of their crimes while {words} of the crimes it "
-                    f"reports are right; cores find {cores.curve.recall_at(precision):.0%} and the best baseline "
+                    f"{subject}, the top of the default method's list holds {recall:.0%} of their crimes, with {words} "
+                    f"of the crimes there rightly placed; cores find {cores.curve.recall_at(precision):.0%} and the best baseline "
                     f"{best:.0%}."
                 )
         return (
@@ -122,7 +122,7 @@ class _Trial:
 
     def held_out(self, candidates: Sequence[Candidate], fold: int) -> list[Candidate]:
         scored_in = folds_of_sets(rows_of_candidates(candidates, self.incidents), self.folds, self.codes)
-        return [candidates[position] for position in np.flatnonzero(scored_in == fold)]
+        return [candidates[position] for position in np.flatnonzero(scored_in == fold).tolist()]
 
     def method_score(self, key: str, label: str, candidates: Sequence[Candidate]) -> MethodScore:
         ranked = sorted(candidates, key=lambda candidate: -candidate.confidence)

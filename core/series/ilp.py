@@ -88,7 +88,8 @@ def solve_for_cores(graph: Graph, rule: CoreRule, progress: Progress = silent) -
     degree = np.diff(graph.adjacency.indptr).astype(np.int64)
     if (degree * (degree - 1) // 2).sum() > MAX_TRIPLES:
         raise too_slow
-    deadline, found = time.monotonic() + TIME_LIMIT_S, set()
+    deadline = time.monotonic() + TIME_LIMIT_S
+    found: set[tuple[int, ...]] = set()
     all_windows = list(windows(network_of(graph)))
     for position, window in enumerate(all_windows):
         progress(position / len(all_windows), "Solving the ILP")

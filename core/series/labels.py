@@ -30,9 +30,15 @@ def has_labels(incidents: Incidents) -> bool:
 
 
 def with_series(incidents: Incidents, series_by_id: Mapping[str, str]) -> Incidents:
-    """The same incidents with these labels laid over their own."""
+    """The same incidents with these series laid over their own.
+
+    One that is mostly part of a series they already have joins it, so that the rest is not left as a rival.
+    """
     if not series_by_id:
         return incidents
     table = incidents.table
-    series = table["incident_id"].map(series_by_id).astype("str").fillna(table["series"])
+    both = pd.DataFrame({"new": table["incident_id"].map(series_by_id).astype("str"), "own": table["series"]})
+    shared, sizes = both.value_counts(), both["new"].value_counts()
+    joins = {new: own for (new, own), count in shared.items() if 2 * count > sizes[new]}
+    series = both["new"].map(joins).astype("str").fillna(both["new"]).fillna(both["own"])
     return replace(incidents, table=table.assign(series=series))

@@ -103,7 +103,8 @@ def learn_weights(
         )
     progress(0, "Comparing the known series")
     comparisons = compare(training)
-    pairs, weights, trials = _Pairs.of(comparisons), comparisons.default_weights, []
+    pairs, weights = _Pairs.of(comparisons), comparisons.default_weights
+    trials: list[tuple[float, float, Solution]] = []
     for position, cost in enumerate(UNRELATED_COSTS):
         progress(0.05 + 0.3 * position / len(UNRELATED_COSTS), "Finding starting weights")
         # With each crime's fellow fixed the program is linear. Choosing and solving in turn gives the MIP its start.

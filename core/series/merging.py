@@ -74,9 +74,18 @@ def _components(cores: Cores, groups: list[np.ndarray]) -> Iterator[Pattern]:
     np.maximum.at(support, nodes.ravel(), np.repeat(chosen.similarity, nodes.shape[1]))
     np.bitwise_and.at(shared, component[nodes[:, 0]], chosen.defining)
     order = np.argsort(component, kind="stable")
-    rows, support, ends = keys[order].astype(np.int32), support[order], np.bincount(component).cumsum().tolist()
-    for start, end, features in zip([0, *ends], ends, shared.tolist(), strict=False):
-        yield Pattern(rows[start:end], support[start:end], features)
+    rows, support = keys[order].astype(np.int32), support[order]
+    bounds = np.append(0, np.bincount(component).cumsum())
+    for one in _best_of_each_set(rows, support, bounds[:-1]).tolist():
+        members = slice(bounds[one], bounds[one + 1])
+        yield Pattern(rows[members].copy(), support[members].copy(), int(shared[one]))
+
+
+def _best_of_each_set(rows: np.ndarray, support: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Many feature sets give the same crimes. Sums of random tags find the repeats; the best supported one stays."""
+    tags = np.random.default_rng(0).integers(2**64, size=rows.max() + 1, dtype=np.uint64)
+    best_first = np.argsort(-np.add.reduceat(support, starts), kind="stable")
+    return best_first[np.unique(np.add.reduceat(tags[rows], starts)[best_first], return_index=True)[1]]
 
 
 def _batches(cores: Cores, d: int) -> Iterator[list[np.ndarray]]:

@@ -35,7 +35,7 @@ def test_every_method_is_scored_on_series_that_it_did_not_learn_from(monkeypatch
     assert all(method.curve.recall_at(0.8) > 0.6 for method in result.methods[:2])
     assert [score.size for score in result.cores] == [3, 4, 5]
     assert sum(band.count for band in result.calibration) == result.methods[0].candidate_count
-    assert f"On 8 known series, the default method finds {result.methods[0].curve.recall_at(0.8):.0%}" in result.verdict
+    assert f"list holds {result.methods[0].curve.recall_at(0.8):.0%}" in result.verdict
     for fold, score in enumerate(result.folds):
         tested = (folds_of(town) == fold).sum()
         assert score.good_among_all == pytest.approx(2 * 15 / (tested * (tested - 1) / 2))
