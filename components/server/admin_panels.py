@@ -15,7 +15,7 @@ from core.casework.views import View
 
 MOST_ENTRIES = 1000
 
-_TABLE_HEIGHT = "max(16rem, 100vh - 19rem)"
+_TABLE_HEIGHT = "max(16rem, 100vh - 20rem)"
 _ROLES = [{"value": label, "label": label.capitalize()} for label in ACCOUNT_ROLES]
 _LIFETIMES = {"1": "in a day", "7": "in a week", "30": "in 30 days", "0": "never"}
 _PASSWORD = {"value": "", "autoComplete": "new-password", "placeholder": f"{MIN_PASSWORD_LENGTH} characters or more"}

@@ -19,7 +19,9 @@ from core.casework.workspace import Workspace, current_workspace
 from core.errors import InputError
 
 THREADS = 8
-MAX_REQUEST_BYTES = 2**31
+MAX_REQUEST_BYTES = 2**30
+HELD_IN_MEMORY_BYTES = 2**23
+"""Larger requests and responses pass through a temporary file."""
 
 Prepare = Callable[[Workspace], Any]
 
@@ -51,12 +53,15 @@ def serve(workspace: Workspace, host: str, port: int, prepare: Prepare, open_bro
     _check_configuration()
     with _listen(host, port) as listener:
         uploads.discard_stale_uploads(workspace)
+        app = prepare(workspace)
         server = waitress.create_server(
-            prepare(workspace),
+            app,
             sockets=[listener],
             threads=THREADS,
             connection_limit=500,
-            max_request_body_size=MAX_REQUEST_BYTES,
+            max_request_body_size=HELD_IN_MEMORY_BYTES if workspace.read_only else MAX_REQUEST_BYTES,
+            inbuf_overflow=HELD_IN_MEMORY_BYTES,
+            outbuf_overflow=HELD_IN_MEMORY_BYTES,
             clear_untrusted_proxy_headers=False,  # The guard needs to see them.
             ident="Throughline",
         )

@@ -18,6 +18,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from core.casework import database, schema
+from core.casework.cache import purge
 from core.casework.workspace import Workspace
 from core.errors import InputError
 
@@ -65,6 +66,7 @@ def restore(workspace: Workspace, archive: Path, replace: bool = False) -> dict[
                     "This workspace is not empty; restore into a new one with --workspace, or add --replace to "
                     "discard what it holds."
                 )
+            replaced = db.scalars(sa.select(schema.datasets.c.id)).all()
             _clear(db)
             counts = {table.name: _read_table(db, table, zipped) for table in _TABLES}
             if counts != manifest["rows"] or len(zipped.filelist) != manifest["files"]:
@@ -81,6 +83,8 @@ def restore(workspace: Workspace, archive: Path, replace: bool = False) -> dict[
         sa.exc.IntegrityError,
     ) as error:
         raise InputError(f"{archive} is damaged or is not a Throughline backup; nothing was changed.") from error
+    for dataset_id in replaced:
+        purge(workspace, dataset_id)
     return counts
 
 

@@ -83,6 +83,7 @@ def _celery(redis_url: str) -> Any:
         # A busy worker must not hold a message that an idle one could act on.
         task_acks_late=True,
         worker_prefetch_multiplier=1,
+        worker_cancel_long_running_tasks_on_connection_loss=False,
         broker_connection_max_retries=None,
         broker_transport_options={"socket_connect_timeout": 2, "max_retries": 0},
     )

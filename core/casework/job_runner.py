@@ -6,13 +6,13 @@ import os
 import pkgutil
 import shutil
 import signal
+import sys
 import tempfile
 import threading
 import time
 from collections.abc import Iterable
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
@@ -37,14 +37,18 @@ def warm_up(modules: Iterable[str]) -> None:
         return
     from multiprocessing import forkserver
 
-    # Python 3.11 preloads from the working directory and PYTHONPATH, not from this process's own import path.
-    root = str(Path(__file__).parents[2])
+    # Left alone, it would import from the working directory, which may hold anything, and not from where this did.
+    wanted = {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONSAFEPATH": "1"}
     with _starting:
-        search_path = os.environ.get("PYTHONPATH", "").split(os.pathsep)
-        if root not in search_path:
-            os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [root, *search_path]))
-        forkserver.set_forkserver_preload([__name__, "sqlalchemy.dialects.sqlite", *modules])
-        forkserver.ensure_running()
+        before = {name: os.environ[name] for name in wanted if name in os.environ}
+        os.environ.update(wanted)
+        try:
+            forkserver.set_forkserver_preload([__name__, "sqlalchemy.dialects.sqlite", *modules])
+            forkserver.ensure_running()
+        finally:
+            for name in wanted:
+                del os.environ[name]
+            os.environ.update(before)
 
 
 def work_off(workspace: Workspace) -> None:

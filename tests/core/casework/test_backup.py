@@ -6,6 +6,7 @@ import pytest
 from cli import main
 from core.casework import backup, schema
 from core.casework.backup import back_up, restore
+from core.casework.cache import cached, lookup
 from core.casework.workspace import open_workspace
 from core.errors import InputError
 from tests.filling import add_dataset, fill
@@ -51,11 +52,13 @@ def test_a_backup_is_of_one_moment(any_workspace, tmp_path, monkeypatch):
 
 
 def test_work_is_overwritten_only_on_request(workspace, archive):
-    add_dataset(workspace)
+    old = add_dataset(workspace)
+    cached(workspace, old, "key", lambda: "result")
     with pytest.raises(InputError, match="not empty"):
         restore(workspace, archive)
     restore(workspace, archive, replace=True)
     assert [row.id for row in contents(workspace)["datasets"]] == ["datasets"]
+    assert lookup(workspace, old, "key") is None
 
 
 @pytest.mark.parametrize(
