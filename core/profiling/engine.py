@@ -1,0 +1,90 @@
+"""From a series' sites to its geographic profile."""
+
+import json
+from dataclasses import asdict, dataclass, fields
+
+from core.geography.layers import Layers
+from core.profiling import rossmo
+from core.profiling.findings import Beliefs, Finding, Move, buffer_finding, findings_of, move_of, travel_sentence
+from core.profiling.homes import home_prior
+from core.profiling.posterior import infer
+from core.profiling.settings import ProfileSettings, require_layers
+from core.profiling.sites import WEAK_BELOW_SITES, Sites
+from core.profiling.surface import Surface
+
+DEFAULTS = ProfileSettings()
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """Where the offender is likely based, and what was inferred on the way."""
+
+    surface: Surface
+    settings: ProfileSettings
+    findings: tuple[Finding, ...]
+    warnings: tuple[str, ...]
+    buffer_m: float
+    move: Move | None = None
+
+    @property
+    def is_probability(self) -> bool:
+        """False for Rossmo's score, which is only a search order."""
+        return self.surface.is_probability
+
+    def to_bytes(self) -> bytes:
+        """A line of JSON, then the surface."""
+        account = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "surface"}
+        return json.dumps(account, default=asdict).encode() + b"\n" + self.surface.to_bytes()
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> "Profile":
+        """Read what `to_bytes` wrote, without running any model."""
+        line, _, surface = content.partition(b"\n")
+        account = json.loads(line)
+        move = account["move"]
+        return cls(
+            Surface.from_bytes(surface),
+            ProfileSettings(**account["settings"]),
+            tuple(Finding(**found | {"distances_m": tuple(found["distances_m"])}) for found in account["findings"]),
+            tuple(account["warnings"]),
+            account["buffer_m"],
+            move and Move(move["date"], tuple(move["before"]), tuple(move["after"]), move["probability"]),
+        )
+
+
+def layers_in_use(settings: ProfileSettings, layers: Layers | None) -> Layers:
+    """The layers that the settings leave switched on."""
+    off = {"population": not settings.use_population} | dict.fromkeys(("water", "parks"), not settings.use_exclusions)
+    in_use = {kind: layer for kind, layer in (layers or {}).items() if not off.get(kind)}
+    require_layers(settings, in_use)
+    return in_use
+
+
+def profile(sites: Sites, settings: ProfileSettings = DEFAULTS, layers: Layers | None = None) -> Profile:
+    """Profile one series. Fewer than three distinct sites are refused."""
+    sites, layers = sites.for_profiling(), layers_in_use(settings, layers)
+    warnings = _warnings(sites, settings)
+    if settings.model == "rossmo":
+        travel = rossmo.travel_for(sites, settings, layers)
+        buffer_m = rossmo.default_buffer_m(sites, travel) if settings.buffer_m is None else float(settings.buffer_m)
+        assumed = (
+            buffer_finding(buffer_m, None, settings.buffer_m is not None),
+            Finding("Travel", travel_sentence(travel), by_hand=settings.metric is not None),
+        )
+        return Profile(rossmo.rossmo_surface(sites, settings, travel, buffer_m), settings, assumed, warnings, buffer_m)
+    prior = home_prior(sites, layers)
+    posterior = infer(sites, settings, layers, prior)
+    beliefs = Beliefs(posterior)
+    move = move_of(beliefs, sites)
+    findings = findings_of(beliefs, settings, move)
+    surface = posterior.surface(sites, prior, pooled=settings.model == "auto")
+    return Profile(surface, settings, findings, warnings, beliefs.likely_buffer_m, move)
+
+
+def _warnings(sites: Sites, settings: ProfileSettings) -> tuple[str, ...]:
+    warnings = []
+    if sites.distinct < WEAK_BELOW_SITES:
+        warnings.append(f"This profile is weak: it rests on {sites.distinct} distinct sites, and needs five or more.")
+    if settings.model == "bayes" and not settings.return_visits:
+        warnings.append("This model takes every crime as an independent trip, so its regions are usually too small.")
+    return tuple(warnings)

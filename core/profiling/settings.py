@@ -1,0 +1,79 @@
+"""What an analyst can fix by hand in a profile. Whatever is None is inferred."""
+
+from dataclasses import dataclass, field
+
+from core.errors import InputError
+from core.geography.layers import Layers
+from core.profiling.priors import Priors
+
+MODELS = {"auto": "Automatic", "rossmo": "Rossmo", "bayes": "Bayesian, independent trips"}
+METRICS = {
+    "euclidean": "Straight line",
+    "manhattan": "Street grid (Manhattan)",
+    "stretched": "Stretched along transit",
+    "network": "Street network",
+    "travel_time": "Travel time with transit",
+}
+DECAYS = {
+    "power": "Power law (Rossmo)",
+    "exponential": "Exponential",
+    "truncated_exponential": "Truncated exponential",
+    "normal": "Normal",
+    "lognormal": "Lognormal",
+    "linear": "Linear",
+}
+_LAYERS_NEEDED = {"network": {"streets"}, "travel_time": {"streets", "transit"}}
+_RANGES = {
+    "buffer_m": ("The buffer in metres", 0, 100_000),
+    "reach_m": ("The reach in metres", 10, 500_000),
+    "f": ("The exponent f", 0.1, 10),
+    "g": ("The exponent g", 0.1, 10),
+    "stretch": ("The stretch β", 0.05, 1),
+    "bearing_deg": ("The bearing in degrees", -360, 360),
+}
+
+
+@dataclass(frozen=True)
+class ProfileSettings:
+    """`stretch` is β, the cost of a metre along the bearing (clockwise from north); `reach_m` is the median trip."""
+
+    model: str = "auto"
+    metric: str | None = None
+    decay: str | None = None
+    buffer_m: float | None = None
+    f: float = 1.2
+    g: float = 1.2
+    stretch: float | None = None
+    bearing_deg: float | None = None
+    reach_m: float | None = None
+    anchors: int | None = None
+    return_visits: bool | None = None
+    commuter: bool | None = None
+    use_population: bool = True
+    use_exclusions: bool = True
+    priors: Priors = field(default_factory=Priors)
+
+    def __post_init__(self) -> None:
+        if isinstance(self.priors, dict):
+            object.__setattr__(self, "priors", Priors(**self.priors))
+        choices = {"model": [*MODELS], "metric": [None, *METRICS], "decay": [None, *DECAYS], "anchors": [None, 1, 2, 3]}
+        for name, allowed in choices.items():
+            if getattr(self, name) not in allowed:  # type: ignore[operator]
+                options = ", ".join(str(option) for option in allowed if option)  # type: ignore[attr-defined]
+                raise InputError(f"The profile's {name} cannot be {getattr(self, name)}; choose one of {options}.")
+        for name, (label, low, high) in _RANGES.items():
+            if (value := getattr(self, name)) is not None and not low <= value <= high:
+                raise InputError(f"{label} cannot be {value:g}; choose a value from {low:,} to {high:,}.")
+
+
+def usable_metrics(layers: Layers | None) -> list[str]:
+    """The distances that these layers allow."""
+    return [metric for metric in METRICS if _LAYERS_NEEDED.get(metric, set()) <= set(layers or {})]
+
+
+def require_layers(settings: ProfileSettings, layers: Layers) -> None:
+    """Refuse a distance whose layers are not loaded."""
+    if missing := _LAYERS_NEEDED.get(settings.metric or "", set()) - set(layers):
+        raise InputError(
+            f"This distance needs a {' and a '.join(sorted(missing))} layer; load it or choose another distance."
+        )
