@@ -38,7 +38,8 @@ def _crowd(setup: str, new_database: NewDatabase) -> Figure:
         tally = crowd(servers, list_datasets(servers.workspace)[0], USERS, CROWD_S)
     slow_ms = 1000 * float(np.quantile(tally.seconds, 0.95))
     return Figure(
-        f"{USERS} users opening a page or series every 2 s for {CROWD_S} s, beside {DETECTORS} detections ({setup})",
+        f"{USERS} users each opening a page, series or profile every 2 s for {CROWD_S} s (map tiles not fetched), "
+        f"beside {DETECTORS} detections ({setup})",
         "demo, 5,000 incidents (simulated)",
         f"95% of {len(tally.seconds):,} requests within {slow_ms:.0f} ms; {len(tally.errors)} errors; "
         f"{len(tally.crossed)} crossed results; {len(tally.detections)} detections",

@@ -11,11 +11,30 @@ def _name(dependency):
     return f"{dependency['id']}.{dependency['property']}"
 
 
-def _outputs(spec):
+def _all_props(tree):
+    if isinstance(tree, dict):
+        if "id" in tree:
+            yield tree
+        tree = list(tree.values())
+    for branch in tree if isinstance(tree, list) else []:
+        yield from _all_props(branch)
+
+
+def _output(name, page):
+    component, prop = name.rsplit(".", 1)
+    if not component.startswith("{"):
+        return {"id": component, "property": prop}
+    pattern = json.loads(component)
+    ids = [props["id"] for props in _all_props(page) if isinstance(props["id"], dict)]
+    alike = [each for each in ids if each.keys() == pattern.keys()]
+    matching = [each for each in alike if all(pattern[key] in (["ALL"], value) for key, value in each.items())]
+    return [{"id": each, "property": prop} for each in matching]
+
+
+def _outputs(spec, page):
     if spec["no_output"]:
         return []
-    names = [name.rsplit(".", 1) for name in spec["output"].strip(".").split("...")]
-    outputs = [{"id": component, "property": prop} for component, prop in names]
+    outputs = [_output(name, page) for name in spec["output"].strip(".").split("...")]
     return outputs if spec["output"].startswith("..") else outputs[0]
 
 
@@ -35,12 +54,7 @@ def notifications(answer):
 
 def find_props(tree, component_id):
     """The props of the component with this id, anywhere in an answer."""
-    if isinstance(tree, dict):
-        if tree.get("id") == component_id:
-            return tree
-        tree = list(tree.values())
-    branches = tree if isinstance(tree, list) else []
-    return next(filter(None, (find_props(branch, component_id) for branch in branches)), None)
+    return next(props for props in _all_props(tree) if props["id"] == component_id)
 
 
 class Caller(requests.Session):
@@ -61,10 +75,10 @@ class Caller(requests.Session):
     def callbacks(self):
         return [spec for spec in self.get("/_dash-dependencies").json() if not spec["clientside_function"]]
 
-    def call(self, trigger, values, **handles):
-        """Fire the callback whose first input is `trigger`, written "id.property"."""
+    def call(self, trigger, values, page=None, **handles):
+        """Fire the callback whose first input is `trigger`, written "id.property". Wildcards match in `page`."""
         (spec,) = [spec for spec in self.callbacks if _name(spec["inputs"][0]) == trigger]
-        body = {"output": spec["output"], "outputs": _outputs(spec), "changedPropIds": [trigger]}
+        body = {"output": spec["output"], "outputs": _outputs(spec, page), "changedPropIds": [trigger]}
         body |= {part: _filled(spec[part], values) for part in ("inputs", "state")}
         response = self.post("/_dash-update-component", json=body, params=handles)
         response.raise_for_status()

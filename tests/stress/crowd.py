@@ -56,13 +56,13 @@ def _browse(caller, name, search, references, tally, deadline):
     rng, pages = random.Random(name), 0
     start = rng.randrange(len(PAGES))
 
-    def timed(request, *arguments):
-        time.sleep(rng.uniform(*PAUSE_S))
+    def timed(request, *arguments, after_a_pause=True):
+        time.sleep(rng.uniform(*PAUSE_S) if after_a_pause else 0)
         began = time.perf_counter()
         answer = request(*arguments)
         tally.seconds.append(time.perf_counter() - began)
         if notifications(answer) or "failed-state" in json.dumps(answer):
-            tally.errors.append(arguments)
+            tally.errors.append(arguments[:2])
         return answer
 
     while pages < len(PAGES) or time.monotonic() < deadline:
@@ -77,6 +77,9 @@ def _browse(caller, name, search, references, tally, deadline):
             }
             for reference in rng.sample(references, 2):
                 timed(caller.call, "series-chosen.data", showing | {"series-chosen.data": reference})
+        if path == "/map":
+            wanted = find_props(page, "map-fixed")["data"] | {"series": rng.choice(references)}
+            timed(caller.call, "map-request.data", {"map-request.data": wanted}, page, after_a_pause=False)
 
 
 def _detect(caller, neighbour, whole, tally, deadline):

@@ -14,7 +14,7 @@ def _create(
     table: str, /, *, optional: str = "", unique: str = "", indexed: str = "", **kinds: type[TypeEngine]
 ) -> None:
     """`optional` and `indexed` list columns; `unique` lists groups of them, parted by commas."""
-    columns = [
+    columns: list[Column] = [
         Column(
             name,
             kind,
