@@ -104,8 +104,8 @@ class Evaluation:
                 best = max(baseline.curve.recall_at(precision) for baseline in baselines)
                 return (
                     f"{subject}, the top of the default method's list holds {recall:.0%} of their crimes, with {words} "
-                    f"of the crimes there rightly placed; cores find {cores.curve.recall_at(precision):.0%} and the best baseline "
-                    f"{best:.0%}."
+                    f"of the crimes there rightly placed; cores find {cores.curve.recall_at(precision):.0%} "
+                    f"and the best baseline {best:.0%}."
                 )
         return (
             f"{subject}, under half of what the default method reports can be confirmed at any point in its list, "

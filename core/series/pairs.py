@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from core.incidents.table import Incidents
 
 NEIGHBOURS = 40
-LONGEST_SCALE_DAYS = 30.0
+LONGEST_SCALE_DAYS = 45.0
 CRIMES_WITHIN_SCALES = 3
 SHORTEST_SCALE_M = 50.0
 MOST_LOCAL_CHANGE = 3.0
@@ -32,12 +32,12 @@ class SpaceTime:
 
     @classmethod
     def of(cls, incidents: Incidents) -> "SpaceTime":
-        """Fit the scales: a month, or less in a short file, and the distance to a few crimes of the same weeks."""
+        """Fit the scales: 45 days, or less in a short file, and the distance to a few crimes of the same weeks."""
         table = incidents.table
         start, end = (table[name].to_numpy("int64") / SECONDS_PER_DAY for name in ("occurred_from", "occurred_to"))
         day, places = (start + end) / 2, table[["x_m", "y_m"]].to_numpy()
         scale_days = float(np.clip(np.ptp(day) / 8, 1, LONGEST_SCALE_DAYS))
-        scale_m = _typical_reach_m(places, day // (2 * scale_days))
+        scale_m = _typical_reach_m(places, day // scale_days)
         return cls(places[:, 0].copy(), places[:, 1].copy(), day, end - start, _sparseness(places), scale_m, scale_days)
 
     def metres_apart(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -20,6 +20,7 @@ Similarity = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 MAX_FEATURES = 24
 HOUR_KERNEL_H = 4.0
+GROUP_CREDIT = 0.5
 PAIRS_PER_BATCH = 100_000
 
 
@@ -72,7 +73,7 @@ class Hours:
 
 
 class Category:
-    """1 - f² for the same value, f being its frequency; failing that, the same for a shared group of values."""
+    """1 - f² for the same value, f being its frequency; failing that, half as much for a shared group of values."""
 
     def __init__(self, values: pd.Series, groups: Mapping[str, str] | None = None) -> None:
         self.codes, _ = pd.factorize(values)
@@ -83,7 +84,7 @@ class Category:
 
     def __call__(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         same = (self.codes[left] == self.codes[right]) * self.rarity[left]
-        return np.maximum(same, self.group(left, right)) if self.group else same
+        return np.maximum(same, GROUP_CREDIT * self.group(left, right)) if self.group else same
 
 
 class Tokens:

@@ -29,7 +29,7 @@ def test_a_rare_value_counts_for_more_and_unknown_never_matches():
 def test_values_in_one_group_match_by_the_groups_frequency():
     field = MoField("entry", groups={"front": "door", "rear": "door"})
     incidents = in_a_row(4, [field], entry=["front", "front", "rear", "roof"])
-    assert [similarity(incidents, "mo:entry", 0, k) for k in (1, 2, 3)] == pytest.approx([0.75, 1 - 0.75**2, 0])
+    assert [similarity(incidents, "mo:entry", 0, k) for k in (1, 2, 3)] == pytest.approx([0.75, (1 - 0.75**2) / 2, 0])
 
 
 def test_codes_count_by_rarity():
@@ -74,8 +74,8 @@ def test_the_weekend_is_saturday_and_sunday():
 
 
 def test_crimes_known_only_to_the_month_are_not_on_the_same_day():
-    incidents = incidents_of(rows("a", 0, 0, [0, 0, 400], 30 * 24))
-    assert similarity(incidents, "days", 0, 1) == pytest.approx(np.exp(-10 / 30))
+    incidents = incidents_of(rows("a", 0, 0, [0, 0, 800], 30 * 24))
+    assert similarity(incidents, "days", 0, 1) == pytest.approx(np.exp(-10 / 45))
 
 
 def test_the_distance_scale_follows_the_data():
