@@ -43,7 +43,8 @@ def frame_of(snapshot: Snapshot, width_px: int, height_px: int) -> Frame:
         return Frame(position.zoom, float(x) - width_px / 2, float(y) - height_px / 2, width_px, height_px)
 
     def around(points: list[Sequence[float]], margin: float) -> Frame:
-        return Frame.fit(Bounds.around(*np.reshape(points, (-1, 2)).T, margin=margin), width_px, height_px)
+        latitudes, longitudes = np.reshape(points, (-1, 2)).T
+        return Frame.fit(Bounds.around(latitudes, longitudes, margin), width_px, height_px)
 
     heats = [profile.heat for profile in snapshot.profiles]
     core: list[Sequence[float]] = [(mark.latitude, mark.longitude) for mark in snapshot.marks]
