@@ -2,14 +2,13 @@
 
 import io
 
-import dash_mantine_components as dmc
 import flask
 import pandas as pd
 from dash import State, html
 from dash.development.base_component import Component
 
-from components.icons import icon
 from components.maps.base import map_id
+from components.menus import menu
 from components.reports.actions import register_report_actions
 from components.routing import link
 from components.server.access import Role, audit, route
@@ -37,12 +36,7 @@ ADDRESSES_SHARED = 200
 def export_menu() -> Component:
     """assets/map-page.js adds the page's request to each link."""
     items = [html.Button(label, className="button", **{"data-map-export": name}) for name, label in GIS_FILES.items()]
-    button = dmc.Button("Export", leftSection=icon("download"), variant="default", size="xs")
-    # Mantine's menu puts its roles on a wrapper, where screen readers may not have them.
-    dropdown = dmc.PopoverDropdown(html.Div(items, className="stack"))
-    return dmc.Popover(
-        [dmc.PopoverTarget(button), dropdown], withRoles=False, trapFocus=True, returnFocus=True, shadow="md"
-    )
+    return menu("Export", "download", items)
 
 
 def export_link(request: MapRequest, name: str) -> str:

@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 
 from components.icons import icon
 from components.markup import markup
+from components.menus import menu
 from components.panels import note, page_heading
 from components.reports.actions import report_actions
 from components.routing import PageRequest, keep_in_url, link, page
@@ -94,12 +95,11 @@ def layout(request: PageRequest) -> Component:
     )
     downloads = [("series", "This series"), ("all", "All candidates")]
     items = [
-        dmc.MenuItem(f"{label} ({name})", id={"series-download": what, "kind": kind})
+        html.Button(f"{label} ({name})", className="button", id={"series-download": what, "kind": kind})
         for what, label in downloads
         for kind, name in (("xlsx", "Excel"), ("csv", "CSV"))
     ]
-    button = dmc.Button("Download", variant="default", size="xs", leftSection=icon("download"))
-    download = dmc.Menu([dmc.MenuTarget(button), dmc.MenuDropdown(items)])
+    download = menu("Download", "download", items)
     content = [_after_search(search, dict(request.query), learn=request.flag("learn"))]
     if search.within:
         whole = dcc.Link("Search the whole dataset", href=link("/series", dataset=request.data.dataset_id))
