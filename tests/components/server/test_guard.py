@@ -2,6 +2,7 @@
 
 import gzip
 import re
+from collections import Counter
 
 import dash
 import pytest
@@ -62,6 +63,12 @@ def test_everything_declares_its_access_and_little_is_open(app):
     assert [module for module in modules if not re.fullmatch(VIEWER_MODULES, module)] == []
     assert not any(callbacks(app)[name].writes for name in for_viewers)
     assert {path for path, page in PAGES.items() if page.role < Role.ANALYST} == VIEWER_PAGES
+
+
+def test_no_callback_silently_replaces_another(app_url):
+    """Dash names a callback with no output after its inputs alone."""
+    names = Counter(spec["output"] for spec in Caller(app_url).get("/_dash-dependencies").json())
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 @pytest.mark.parametrize("role", [Role.PUBLIC, Role.VIEWER, Role.ANALYST])
