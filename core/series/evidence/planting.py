@@ -28,7 +28,7 @@ def _sites(points_m: np.ndarray, size: int, rng: np.random.Generator) -> np.ndar
         second = points_m[rng.choice(len(metres), p=further / further.sum())]
         pull += np.exp(-0.5 * (np.hypot(*(points_m - second).T) / reach_m) ** 2)
     usual = rng.choice(len(metres), size, p=pull / pull.sum())
-    sites: list[int] = []
+    sites: list[np.integer | int] = []
     for site, luck in zip(usual, rng.random(size), strict=True):
         sites.append(rng.choice(sites) if sites and luck < 0.06 else rng.integers(len(metres)) if luck > 0.96 else site)
     return np.array(sites)
