@@ -12,7 +12,7 @@ from core.profiling.engine import profile
 from core.profiling.regions import regions
 from core.profiling.returns import forests
 from core.profiling.settings import ProfileSettings
-from tests.core.profiling.towns import degrees, metres, scatter, sites_at
+from tests.core.profiling.towns import HERE, metres, scatter, sites_at
 
 
 def test_every_kernel_sums_to_one_and_has_its_reach_as_median():
@@ -36,12 +36,12 @@ def test_normal_trips_give_the_textbook_posterior():
 
 def test_the_power_law_posterior_is_the_product_of_rossmos_terms():
     points = scatter(6)
-    surface = profile(sites_at(points), ProfileSettings("bayes", buffer_m=300, reach_m=50_000)).surface
-    probes = np.array([(0, 0), (700, 300), (-400, -900), (1500, 0)])
+    surface = profile(sites_at(points), ProfileSettings("bayes", buffer_m=300, reach_m=10_000, bearing_deg=0)).surface
+    probes = scatter(200, 500, seed=1)
     distances_m = abs(probes[:, None] - points).sum(2)
-    expected = (np.maximum(distances_m, 600 - distances_m) ** -1.2).prod(1)
-    ratio = np.array([surface.density_at(*degrees(*probe)) for probe in probes]) / expected
-    assert ratio == pytest.approx(ratio.mean(), rel=0.2)
+    expected = -1.2 * np.log(np.maximum(distances_m, 600 - distances_m)).sum(1)
+    error = np.log(surface.density_at(*HERE.to_degrees(*probes.T))) - expected
+    assert error.std() < 0.06 * expected.std()
 
 
 def test_the_determinant_sums_over_every_forest():

@@ -114,3 +114,8 @@ def test_with_nothing_to_profile_an_earlier_file_is_kept(tmp_path):
     with pytest.raises(InputError, match="three distinct sites"):
         write_surfaces(table_of(a=scatter(2)), out, ProfileSettings(), {})
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_a_series_name_is_no_formula_in_a_csv(tmp_path):
+    write_surfaces(table_of(**{"=1+1": scatter(6)}), tmp_path / "surfaces.csv", ProfileSettings(), {})
+    assert set(pd.read_csv(tmp_path / "surfaces.csv").series_id) == {"'=1+1"}
