@@ -19,6 +19,8 @@ from core.casework.workspace import Workspace, current_workspace
 from core.errors import InputError
 
 THREADS = 8
+SWITCH_THREADS_EVERY_S = 0.001
+"""A light request gives up the interpreter at each query, then waits this long behind a heavy one."""
 MAX_REQUEST_BYTES = 2**30
 HELD_IN_MEMORY_BYTES = 2**23
 """Larger requests and responses pass through a temporary file."""
@@ -74,6 +76,7 @@ def serve(workspace: Workspace, host: str, port: int, prepare: Prepare, open_bro
         print(f"Throughline is at {address} ({_describe(workspace)}). Ctrl+C stops it.", file=sys.stderr, flush=True)
         if open_browser and deployment.is_loopback(host):
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        sys.setswitchinterval(SWITCH_THREADS_EVERY_S)
         server.run()
 
 

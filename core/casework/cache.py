@@ -12,6 +12,7 @@ from enum import Enum
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import cachetools
 import sqlalchemy as sa
@@ -28,6 +29,7 @@ _NO_DATASET = "workspace"
 _MISSING: Any = object()
 
 _memo: cachetools.LRUCache[tuple[str, str], tuple[Any, int]] = cachetools.LRUCache(MEMO_BYTES, lambda entry: entry[1])
+_turns: WeakValueDictionary[tuple[str, str], Any] = WeakValueDictionary()
 _memo_lock = threading.Lock()
 
 
@@ -66,14 +68,17 @@ def _plain(part: Any) -> Any:
 def cached(workspace: Workspace, dataset_id: str | None, key_parts: Any, compute: Callable[[], T]) -> T:
     """The remembered result, else `compute()`. It is shared between callers, so they must not change it."""
     key = _key(workspace, dataset_id, key_parts)
-    value = _recall(workspace, key)
-    if value is _MISSING:
-        value = compute()
-        pickled = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
-        _memorise(key, value, len(pickled))
-        workspace.shelf.put(*key, _signature(workspace, key, pickled) + pickled, KEEP_S)
-        if dataset_id and not _exists(workspace, dataset_id):  # Deleted while this was computed.
-            purge(workspace, dataset_id)
+    with _memo_lock:
+        turn = _turns.setdefault(key, threading.RLock())
+    with turn:  # People who ask for the same thing together share one computation.
+        value = _recall(workspace, key)
+        if value is _MISSING:
+            value = compute()
+            pickled = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+            _memorise(key, value, len(pickled))
+            workspace.shelf.put(*key, _signature(workspace, key, pickled) + pickled, KEEP_S)
+            if dataset_id and not _exists(workspace, dataset_id):  # Deleted while this was computed.
+                purge(workspace, dataset_id)
     return value
 
 

@@ -1,4 +1,6 @@
 import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count
 
@@ -29,6 +31,17 @@ def test_a_result_is_computed_once_for_its_settings_and_engine(any_workspace, mo
     assert cached(any_workspace, dataset_id, (Settings(4),), compute) == 1
     monkeypatch.setattr(cache, "engine_version", lambda: "changed")
     assert cached(any_workspace, dataset_id, (Settings(3),), compute) == 2
+
+
+def test_people_who_ask_together_share_one_computation(workspace):
+    numbers = count()
+
+    def slowly():
+        time.sleep(0.05)
+        return next(numbers)
+
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(lambda _: cached(workspace, None, "key", slowly), range(4))) == {0}
 
 
 def test_keys_follow_content():
