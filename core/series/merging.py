@@ -18,7 +18,7 @@ CORES_PER_BATCH = 500_000
 MAX_CORES_MERGED = 200_000_000
 MAX_FEATURE_SETS = 200_000
 MOST_OVERLAP = 0.3
-FRINGE_CREDIT = 0.4
+FRINGE_CREDIT = 0.6
 CREDIT_BELOW_THRESHOLD = 0.02
 
 
@@ -35,8 +35,8 @@ class Pattern:
         return np.maximum(self.support - threshold + CREDIT_BELOW_THRESHOLD, 1e-4)
 
     def strength(self, threshold: float) -> float:
-        """What patterns are ranked by: size counts, but weak members add little."""
-        return float(self.credit(threshold).sum())
+        """What patterns are ranked by: size counts, but not so much that a long, loose chain comes first."""
+        return float(self.credit(threshold).sum() / np.sqrt(len(self.rows)))
 
     def only(self, keep: np.ndarray) -> "Pattern":
         """The members under this mask."""
@@ -115,15 +115,15 @@ def merge_cores(cores: Cores, d: int) -> list[Pattern]:
 
 
 def best_disjoint(patterns: Sequence[Pattern], threshold: float) -> list[Pattern]:
-    """Strongest first, each crime once. A pattern loses what stronger ones hold, and is dropped if that is much."""
+    """Each crime once. A pattern loses what those with more credit hold, and is dropped if that is much."""
     taken: set[int] = set()
     chosen = []
-    for pattern in sorted(patterns, key=lambda pattern: -pattern.strength(threshold)):
+    for pattern in sorted(patterns, key=lambda pattern: -pattern.credit(threshold).sum()):
         free = np.array([row not in taken for row in pattern.rows.tolist()])
         if free.sum() >= max(3, (1 - MOST_OVERLAP) * len(free)):
             chosen.append(pattern.only(free))
             taken.update(pattern.rows.tolist())
-    return sorted(chosen, key=lambda pattern: -pattern.strength(threshold))
+    return chosen
 
 
 def series_of(cores: Cores, d: int, threshold: float) -> list[Pattern]:

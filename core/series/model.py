@@ -19,7 +19,7 @@ LOWEST_THETA = 0.05
 THETA_SLACK = 0.03
 """A category's cohesion takes only a few values. A θ right on one would miss it once rounded or typed in."""
 
-LINKED_SHARE = 0.35
+LINKED_SHARE = 0.4
 TRIPLES_THAT_ARE_CORES = 0.85
 
 

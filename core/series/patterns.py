@@ -11,12 +11,14 @@ from core.series.merging import Pattern, series_of
 from core.series.model import compare, model_of
 from core.series.settings import DetectionSettings
 
+MIDDLING_STRENGTH = 0.25
+
 
 def candidates_of(patterns: Sequence[Pattern], threshold: float, incidents: Incidents) -> list[Candidate]:
     """Patterns, strongest first. Their confidence is a rank score between 0 and 1, not a probability."""
     ids = incidents.table["incident_id"].to_numpy()
     return [
-        Candidate(tuple(ids[pattern.rows]), 1 - 1 / (1 + pattern.strength(threshold)))
+        Candidate(tuple(ids[pattern.rows]), 1 - 1 / (1 + pattern.strength(threshold) / MIDDLING_STRENGTH))
         for pattern in sorted(patterns, key=lambda pattern: -pattern.strength(threshold))
     ]
 

@@ -1,6 +1,9 @@
-from core.casework import datasets
+from functools import partial
+
+from core.casework import datasets, evaluations
 from core.casework.solved import set_anchors
 from core.casework.weights import stored_weights
+from core.progress import silent
 from tests.core.series.crime_tables import incidents_of, town_with_series
 
 HOSTILE = "<img src=x onerror=alert(1)>"
@@ -11,17 +14,20 @@ def town(workspace, series_count, count):
     return datasets.create_dataset(workspace, "Town", incidents_of(table)), table
 
 
-def test_the_evaluation_runs_by_itself_and_is_remembered(browser, workspace):
-    town(workspace, 1, 80)
+def test_an_evaluation_on_planted_series_is_drawn_and_says_so(browser, workspace, monkeypatch):
+    version, _ = town(workspace, 1, 80)
+    monkeypatch.setattr(evaluations, "evaluate", partial(evaluations.evaluate, mip_seconds=0.05))
+    evaluations.run_evaluation(
+        workspace, silent, dataset_id=version.dataset_id, version_id=version.id, subject="series"
+    )
     browser.open("/evaluation")
     browser.wait_for_text("series planted in your data")
     browser.wait_for_text(HOSTILE)
     assert "Nearest neighbour, complete" in browser.text()
-    browser.open("/evaluation")
-    assert "Method by method" in browser.text()
+    browser.until(lambda: len(browser.find_all(".js-plotly-plot")) == 5)
 
 
-def test_solved_series_score_the_profiles(browser, workspace):
+def test_solved_series_are_profiled_in_the_background_without_being_asked(browser, workspace):
     version, table = town(workspace, 2, 30)
     browser.open("/evaluation?tab=profiles")
     browser.wait_for_text("No solved series")

@@ -16,8 +16,10 @@ from tests.core.series.crime_tables import background, incidents_of
 
 
 def small_model(seed, size, count=11, density=0.6):
-    settings = DetectionSettings(core_size=size, d=2, threshold=0.27, density=density)
-    model = fit_model(incidents_of(background(count, seed, days=20)), settings)
+    """About half of all pairs have an edge."""
+    incidents = incidents_of(background(count, seed, days=20))
+    threshold = float(np.median(fit_model(incidents, DetectionSettings(threshold=0)).graph.similarity))
+    model = fit_model(incidents, DetectionSettings(core_size=size, d=2, threshold=threshold, density=density))
     return replace(model, rule=replace(model.rule, thetas=np.full(len(model.features), 0.4)))
 
 
