@@ -35,6 +35,6 @@ def confidences(features: Features, prior: Prior, found: Consensus) -> np.ndarra
     strength = np.arcsinh(features.log_odds(prior, sets) / (sets.sizes - 1))
     length = np.log((days[sets.bounds[1:] - 1] - days[sets.bounds[:-1]] + 3) / 20)
     scarcity = min(np.log(prior["share"][1] / prior["share"][2] / 0.1), 0)
-    drawn = expit(0.8 * logit(0.03 + 0.94 * found.purity) + 0.35 * strength - 0.2 * length + 0.4 * scarcity + 0.55)
+    drawn = expit(0.8 * logit(0.03 + 0.94 * found.purity) + 0.35 * strength - 0.2 * length + 0.4 * scarcity + 0.35)
     surging = sets.total(features.timing.in_surge[sets.members]) / sets.sizes
     return drawn * (1 - DOUBT_AT_ONE_SITE / _sites(features, sets) ** 2) * (1 - (1 - IN_SURGE) * surging)

@@ -27,11 +27,13 @@ def _sites(points_m: np.ndarray, size: int, rng: np.random.Generator) -> np.ndar
         further = np.exp(-metres / (4 * reach_m))
         second = points_m[rng.choice(len(metres), p=further / further.sum())]
         pull += np.exp(-0.5 * (np.hypot(*(points_m - second).T) / reach_m) ** 2)
-    usual = rng.choice(len(metres), size, p=pull / pull.sum())
-    sites: list[np.integer | int] = []
-    for site, luck in zip(usual, rng.random(size), strict=True):
-        sites.append(rng.choice(sites) if sites and luck < 0.06 else rng.integers(len(metres)) if luck > 0.96 else site)
-    return np.array(sites)
+    sites = rng.choice(len(metres), size, p=pull / pull.sum())
+    for k, luck in enumerate(rng.random(size)):
+        if luck > 0.96:
+            sites[k] = rng.integers(len(metres))
+        elif k and luck < 0.06:
+            sites[k] = rng.choice(sites[:k])
+    return sites
 
 
 def _days(size: int, span_days: float, rng: np.random.Generator) -> np.ndarray:

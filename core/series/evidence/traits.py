@@ -9,12 +9,10 @@ from scipy import sparse
 
 from core.incidents.table import Incidents
 from core.series.evidence.background import areas_of
-from core.series.evidence.sets import blocks
 
 MOST_TRAITS = 1000
 MOST_TRAITS_A_CRIME = 40
 _SEASON_DAYS = 120
-_OWN_TIME_TRUST = 0.7
 _WORTH_LEANING = 15
 """The log likelihood that leaning on a group must gain: more than one series would give it."""
 _STRENGTHS = np.array([1e6, 1000, 300, 100, 30, 10, 3, 1, 0.3])
@@ -97,37 +95,21 @@ def _read(column: pd.Series, is_list: bool) -> tuple[np.ndarray, sparse.csr_arra
     return np.asarray(values, object)[order], has[:, order]
 
 
-def _log_lifts(traits: Traits, tallies: np.ndarray) -> np.ndarray:
-    """How much likelier the column's trait is given the row's, counting only what is beyond chance."""
-    usual = traits.frequencies
-    together, chances = tallies[:, : len(usual)], tallies[:, len(usual) + traits.fields]
-    expected = chances * usual
-    excess = np.sign(together - expected) * np.maximum(np.abs(together - expected) - 2 * np.sqrt(expected) - 1, 0)
-    given = np.clip(usual + excess / (chances + 5), usual / 4, 0.99)
-    return np.pad(np.log(given / usual), (0, 1)).astype(np.float32)
-
-
 def _given_other_traits(traits: Traits) -> np.ndarray:
-    """Each entry's probability given the crime's most telling earlier trait, so traits that go together count once.
-
-    Traits that go together only round the crime's own time count in part, or a series would explain away its own
-    signature.
-    """
-    usual, count = traits.frequencies, len(traits.known)
+    """Each entry's probability given the crime's most telling earlier trait, so traits that go together count once."""
+    usual = traits.frequencies
+    together = (traits.has.T @ traits.has).toarray()
+    chances = (traits.has.T @ traits.known.astype(np.float32))[:, traits.fields]
+    expected = chances * usual
+    # One series can by itself put two rare traits together a few times.
+    excess = np.sign(together - expected) * np.maximum(np.abs(together - expected) - 2 * np.sqrt(expected) - 3, 0)
+    given = np.clip(usual + excess / (chances + 5), usual / 4, 0.99)
+    given = np.pad(np.log(given / usual), (0, 1)).astype(np.float32)
     table = traits.padded(traits.has.indices, len(usual))
-    lifts, has_and_known = (
-        np.zeros(table.shape, np.float32),
-        sparse.hstack([traits.has, sparse.csr_array(traits.known)], "csr"),
-    )
-    everywhere = (traits.has.T @ has_and_known).toarray()
-    overall = _log_lifts(traits, everywhere)
-    for block in blocks(count, count // 12 + 1):
-        near = slice(max(block.start - count // 12, 0), block.stop + count // 12)
-        away = _log_lifts(traits, everywhere - (traits.has[near].T @ has_and_known[near]).toarray())
-        given = np.where(overall > 0, np.maximum(away, _OWN_TIME_TRUST * overall), overall)
-        for slot in range(1, table.shape[1]):
-            options = given[table[block, :slot], table[block, slot, None]]
-            lifts[block, slot] = np.where(options.max(axis=1) > 0.1, options.max(axis=1), options.mean(axis=1))
+    lifts = np.zeros(table.shape, np.float32)
+    for slot in range(1, table.shape[1]):
+        options = given[table[:, :slot], table[:, slot, None]]
+        lifts[:, slot] = np.where(options.max(axis=1) > 0.1, options.max(axis=1), options.mean(axis=1))
     return usual[traits.has.indices] * np.exp(lifts[table < len(usual)])
 
 

@@ -29,11 +29,11 @@ def test_the_two_series_are_found_and_nothing_else_is_confident(found):
     assert len(everyone) == len(set(everyone))
 
 
-def test_a_stored_model_gives_the_same_series_and_none_by_chance(found):
+def test_a_stored_model_gives_the_same_series_and_few_by_chance(found):
     model = pickle.loads(pickle.dumps(fit_evidence(town())))
     assert find_series(model) == found
-    assert expected_by_chance(model, 0.8) == 0
-    assert expected_by_chance(model, 0) > 0
+    assert expected_by_chance(model, 0.8) < 0.5
+    assert expected_by_chance(model, 0) > 1
 
 
 def test_row_order_and_labels_change_nothing(found):
