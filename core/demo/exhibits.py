@@ -25,11 +25,12 @@ from core.words import counted
 
 @dataclass(frozen=True)
 class Trial:
-    """One profile of a known series, and how soon it reaches each of the offender's anchors."""
+    """One profile of a known series, and how soon it reaches each of the offender's anchors, and in which region."""
 
     shown: ShownProfile
     profile: Profile
     scores: tuple[AnchorScore, ...]
+    verdicts: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,12 @@ class Exhibits:
         painted = Profiling.of(self.search.workspace, self.search.version.dataset_id, sites, settings).painted()
         assert painted.profile is not None
         scores = tuple(score_anchor(painted.surface, sites, *anchor) for anchor in series.anchors)
-        return Trial(shown_profile(title, painted, self.units), painted.profile, scores)
+        outside = f"outside its {painted.regions[-1].label}"
+        verdicts = tuple(
+            next((f"inside its {region.label}" for region in painted.regions if region.holds(*anchor)), outside)
+            for anchor in series.anchors
+        )
+        return Trial(shown_profile(title, painted, self.units), painted.profile, scores, verdicts)
 
     def of_series(self, dossier: Dossier) -> Snapshot:
         """A view of a series."""

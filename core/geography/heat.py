@@ -27,8 +27,6 @@ LAST_SEARCH_LEVEL = 0.35
 # so it reads in greyscale and with any colour vision.
 WARM = ((140, 10, 95, 205), (205, 40, 80, 180), (242, 110, 50, 155), (252, 165, 55, 130), (253, 208, 85, 85))
 COOL = ((30, 50, 160, 205), (25, 105, 195, 180), (30, 160, 200, 150), (90, 205, 195, 120), (150, 225, 190, 80))
-MOST_PLAIN_RINGS = 10
-HALF_A_BLOCK_M = (50, 110)
 _STEPS = 128
 
 Ring = tuple[tuple[float, float], ...]
@@ -111,11 +109,7 @@ def _outline(region: "Region", latitude: float) -> Outline:
     metres = METRES_PER_DEGREE * np.array([np.cos(np.radians(latitude)), 1])
     tolerance_m = 1000 * np.sqrt(region.area_km2) / 400
     shape = shapely.transform(region.shape, lambda degrees: degrees * metres).simplify(tolerance_m)
-    # A region that hugs the streets is a comb of slivers. A line around whole blocks holds it, and can be read.
-    if shapely.get_num_geometries(shape.boundary) > MOST_PLAIN_RINGS:
-        reach_m = np.clip(50 * tolerance_m, *HALF_A_BLOCK_M)
-        shape = shape.buffer(reach_m, quad_segs=3).buffer(-0.9 * reach_m, quad_segs=3)
-    rings = shapely.get_rings(shapely.get_parts(shape.simplify(tolerance_m)))
+    rings = shapely.get_rings(shapely.get_parts(shape))
     paths = ((shapely.get_coordinates(ring) / metres)[:, ::-1].round(6).tolist() for ring in rings)
     residents = None if region.residents is None else float(region.residents)
     as_tuples = tuple(tuple(map(tuple, path)) for path in paths)

@@ -6,13 +6,18 @@ from dataclasses import dataclass
 import contourpy
 import numpy as np
 import shapely
+from numpy.typing import ArrayLike
 
+from core.geography.bounds import unwrapped
 from core.geography.layers import Layers
 from core.geography.population import residents_per_cell
 from core.profiling.surface import Surface
 
 PROBABILITY_LEVELS = (0.5, 0.9)
 SEARCH_ORDER_LEVELS = (0.05, 0.2)
+MOST_RINGS = 12
+BLURS_M = (25, 45, 80, 140)
+"""Tried in turn on a region that falls into more rings than anyone could read."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,22 +33,60 @@ class Region:
     area_km2: float
     residents: int | None
 
+    def holds(self, latitudes: ArrayLike, longitudes: ArrayLike) -> np.ndarray:
+        """Whether each point is inside."""
+        return shapely.contains_xy(self.shape, unwrapped(longitudes, self.shape.bounds[0]), latitudes)
+
 
 def regions(surface: Surface, layers: Layers | None = None, levels: Sequence[float] | None = None) -> list[Region]:
-    """A region for each level, in the order given."""
+    """A region for each level, in the order given.
+
+    Homes line streets, so the very densest ground can be a comb of slivers. Whole blocks are then taken in their
+    place, as many as hold the same probability; the area and residents are those of the blocks.
+    """
     grid = surface.grid
     residents = residents_per_cell(layers or {}, surface.projection, grid)
-    contours = contourpy.contour_generator(grid.x, grid.y, surface.density, fill_type="OuterOffset")
+    levels = levels or (PROBABILITY_LEVELS if surface.is_probability else SEARCH_ORDER_LEVELS)
+    order, leasts = surface.density, [surface.density_for(level) * (1 - 1e-6) for level in levels]
+    outlines = _outlines(surface, order, leasts)
+    for blur_m in BLURS_M if surface.is_probability else ():
+        if all(sum(map(len, polygons)) <= MOST_RINGS for polygons in outlines):
+            break
+        order = _blurred(surface, blur_m)
+        leasts = _least_holding(order, surface.probability, levels)
+        outlines = _outlines(surface, order, leasts)
     found = []
-    for level in levels or (PROBABILITY_LEVELS if surface.is_probability else SEARCH_ORDER_LEVELS):
-        least = surface.density_for(level) * (1 - 1e-6)
-        inside = surface.density >= least
-        polygons = []
-        for points, offsets in zip(*contours.filled(least, np.inf), strict=True):
-            shell, *holes = np.split(points, offsets[1:-1])
-            polygons.append(shapely.Polygon(shell, holes))
-        shape = shapely.transform(shapely.MultiPolygon(polygons), lambda xy: np.array(surface.to_degrees(xy))[::-1].T)
+    for level, least, polygons in zip(levels, leasts, outlines, strict=True):
+        inside = order >= least
+        shape = shapely.MultiPolygon([(shell, holes) for shell, *holes in polygons])
+        shape = shapely.transform(shape, lambda xy: np.array(surface.to_degrees(xy))[::-1].T)
         label = f"{level:.0%} region" if surface.is_probability else f"Top {level:.0%} of the search order"
         people = None if residents is None else round(residents[inside].sum())
         found.append(Region(level, label, shape, float(grid.areas_m2[inside].sum() / 1e6), people))
     return found
+
+
+def _outlines(surface: Surface, order: np.ndarray, leasts: Sequence[float]) -> list[list[list[np.ndarray]]]:
+    """For each least value, the polygons at or above it, each as its shell and then its holes."""
+    contours = contourpy.contour_generator(surface.grid.x, surface.grid.y, order, fill_type="OuterOffset")
+    return [
+        [np.split(points, offsets[1:-1]) for points, offsets in zip(*contours.filled(least, np.inf), strict=True)]
+        for least in leasts
+    ]
+
+
+def _blurred(surface: Surface, blur_m: float) -> np.ndarray:
+    """The mean density around each cell, by a Gaussian of this width."""
+
+    def means_along(centres: np.ndarray, edges: np.ndarray) -> np.ndarray:
+        weights = np.exp(-0.5 * np.minimum(((centres[:, None] - centres) / blur_m) ** 2, 100)) * np.diff(edges)
+        return weights / weights.sum(axis=1, keepdims=True)
+
+    grid = surface.grid
+    return means_along(grid.y, grid.y_edges) @ surface.density @ means_along(grid.x, grid.x_edges).T
+
+
+def _least_holding(order: np.ndarray, probability: np.ndarray, levels: Sequence[float]) -> list[float]:
+    """The value of `order` down to which the cells hold each level of the probability."""
+    best_first = np.argsort(-order, axis=None)
+    return np.interp(levels, probability.ravel()[best_first].cumsum(), order.ravel()[best_first]).tolist()

@@ -60,7 +60,8 @@ def _addresses(request: MapRequest) -> dict[str, object]:
         "count": len(ranked),
         "dropped": ranked.attrs["dropped"],
         "inside": [
-            (region.label, int((ranked["level"] <= region.level).sum())) for region in request.profiles[0].regions
+            (region.label, int(region.holds(ranked["latitude"], ranked["longitude"]).sum()))
+            for region in request.profiles[0].regions
         ],
         "downloads": {"CSV": export_link(request, "addresses.csv"), "Excel": export_link(request, "addresses.xlsx")},
     }

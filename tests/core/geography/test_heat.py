@@ -47,14 +47,15 @@ def test_outlines_are_the_regions_of_a_normal_distribution():
         assert (shapely.Polygon(ring).area, outline.area_km2 * 1e6) == pytest.approx((exact_m2, exact_m2), rel=0.03)
 
 
-def test_a_region_in_slivers_gets_one_line_that_holds_them_all():
+def test_a_region_in_slivers_becomes_whole_blocks_that_hold_the_same_probability():
     smooth = bell(42.37, -71.11)
     on_a_street = (np.arange(smooth.grid.shape[1]) % 2 == 0) + 1e-9
     surface = Surface.normalised(smooth.projection, smooth.grid, smooth.density * on_a_street)
     region = regions(surface, levels=[0.9])[0]
-    outline = paint(surface, [region]).outlines[0]
-    assert (len(region.shape.geoms) > 10, len(outline.rings), outline.area_km2) == (True, 1, region.area_km2)
-    assert (region.shape - shapely.Polygon(np.fliplr(outline.rings[0]))).area < 0.01 * region.shape.area
+    assert len(paint(surface, [region]).outlines[0].rings) <= 3
+    inside = region.holds(*surface.to_degrees(surface.grid.points))
+    assert surface.probability.ravel()[inside].sum() == pytest.approx(0.9, abs=0.005)
+    assert surface.grid.areas_m2.ravel()[inside].sum() / 1e6 == pytest.approx(region.area_km2, rel=0.01)
 
 
 def test_it_survives_being_stored():
