@@ -109,6 +109,7 @@ def _caveat(evaluation: Evaluation) -> Component:
 def series_results(evaluation: Evaluation) -> list[Component]:
     """The verdict, then the paper's Table 1 and Figures 2 to 6, and the calibration plot."""
     learned = [fold.learned for fold in evaluation.folds]
+    kind = "planted" if evaluation.planted else "known"
     by_d, core_curves = _core_charts(evaluation)
     methods = [
         panel("Found against right", _methods_chart(evaluation), term="precision and recall, in crimes"),
@@ -116,7 +117,7 @@ def series_results(evaluation: Evaluation) -> list[Component]:
     ]
     learning = [
         panel("Does confidence mean what it says?", _calibration_chart(evaluation), term="calibration"),
-        panel("What links crimes here", weights_chart(learned), term="learned weights, mean of four folds"),
+        panel(f"What links the {kind} series", weights_chart(learned), term="learned weights, mean of four folds"),
     ]
     cores = [
         panel("Is the graph worth having?", markup("evaluation/folds.html", folds=evaluation.folds), term="good edges"),

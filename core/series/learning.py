@@ -15,12 +15,12 @@ from core.series.merging import series_of
 from core.series.metrics import Curve, crime_curve
 from core.series.model import Comparisons, compare, model_of
 from core.series.settings import DetectionSettings, LearnedWeights
-from core.series.similarity import similarities
 from core.series.weights_mip import Examples, Solution, solve
 
 FEWEST_SERIES = 3
 MOST_CRIMES = 1000
 FELLOWS = 3
+LEAST_AGREEMENT = 0.01
 UNRELATED_PAIRS = 3000
 UNRELATED_COSTS = (0.25, 0.35, 0.5, 0.7, 1.0, 1.5, 2.2)
 """The values of C₁ that are tried. A higher one gives a sparser graph."""
@@ -30,7 +30,7 @@ TIME_LIMIT_S = 6.0
 
 @dataclass(frozen=True, eq=False)
 class _Pairs:
-    """Similarities of series crimes to their fellows, in order of crime; and of unrelated candidate pairs."""
+    """Similarities of series crimes to their fellows, with the crime of each; and of unrelated pairs."""
 
     crime: np.ndarray
     related: np.ndarray
@@ -39,19 +39,18 @@ class _Pairs:
 
     @classmethod
     def of(cls, comparisons: Comparisons) -> "_Pairs":
-        codes, rng = series_codes(comparisons.incidents, 2), np.random.default_rng(0)
-        sampled = np.zeros(len(codes), bool)
-        sampled[rng.permutation(np.flatnonzero(codes >= 0))[:MOST_CRIMES]] = True
-        crimes, fellows = [], []
-        for code in np.unique(codes[sampled]):
-            rows = np.flatnonzero(codes == code)
-            nearest = comparisons.space_time.nearest(rows)[sampled[rows]]
-            crimes.append(np.repeat(rows[sampled[rows]], nearest.shape[1]))
-            fellows.append(nearest.ravel())
-        crime = np.concatenate(crimes)
-        related = similarities(comparisons.features, crime, np.concatenate(fellows))
-        left, right = codes[comparisons.left], codes[comparisons.right]
-        return cls(crime, related.astype(float), comparisons.similarities[(left < 0) | (left != right)], len(codes))
+        """Both kinds come from the candidate pairs. Far fellows beside near strangers would argue against place."""
+        codes, left, right = series_codes(comparisons.incidents, 2), comparisons.left, comparisons.right
+        same = (codes[left] >= 0) & (codes[left] == codes[right])
+        if same.all() or not same.any():
+            raise InputError(
+                "Training needs both related and unrelated crimes close together in place and time; "
+                "check the labels, and include the unsolved crimes of the same period."
+            )
+        crime, pair = np.concatenate([left[same], right[same]]), np.tile(np.flatnonzero(same), 2)
+        sampled = np.isin(crime, np.random.default_rng(0).permutation(np.unique(crime))[:MOST_CRIMES])
+        related = comparisons.similarities[pair[sampled]].astype(float)
+        return cls(crime[sampled], related, comparisons.similarities[~same], len(codes))
 
     def examples(self, weights: np.ndarray, fellow_count: int, unrelated_cost: float) -> Examples:
         """Each crime's best fellows under these weights, and a sample of unrelated pairs rich in look-alikes."""
@@ -67,7 +66,8 @@ class _Pairs:
         picked, times = np.unique(draws, return_counts=True)
         stands_for = times / (chance[picked] * UNRELATED_PAIRS)
         cost = unrelated_cost * stands_for / self.crime_count
-        return Examples(self.related[best], self.unrelated[picked].astype(float), cost)
+        idle = np.flatnonzero(self.related.mean(axis=0) < LEAST_AGREEMENT).tolist()
+        return Examples(self.related[best], self.unrelated[picked].astype(float), cost, tuple(idle))
 
 
 def _merit(curve: Curve) -> float:

@@ -26,6 +26,8 @@ class Examples:
     fellows: np.ndarray
     unrelated: np.ndarray
     unrelated_cost: np.ndarray
+    idle: tuple[int, ...] = ()
+    """Features that hardly ever match. Weight put on one would only scale the others down, so they get none."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +69,7 @@ def _program(examples: Examples, start: np.ndarray, cut: float) -> tuple[pulp.Lp
     problem += pulp.lpSum(weights) == 1
     for j, weight in enumerate(weights):
         used = variable(f"beta{j}", float(start[j] > 0), "Binary")
-        problem += weight <= used
+        problem += weight <= (0 if j in examples.idle else used)
         costs.append((used, COST_OF_A_FEATURE))
     for crime, fellows in enumerate(examples.fellows):
         slack = variable(f"epsilon{crime}", cut + MARGIN - fellows[0] @ start)

@@ -75,3 +75,12 @@ def test_a_cut_short_training_does_not_claim_to_be_the_best(learned):
 def test_training_needs_a_few_series():
     with pytest.raises(InputError, match="at least 3 known series"):
         learn_weights(town_with_series(2, count=20))
+
+
+def test_a_feature_that_never_matches_cannot_soak_up_weight():
+    examples = random_examples(0, 8, 3)
+    examples.fellows[..., 2] = examples.unrelated[:, 2] = 0
+    examples.fellows[:] *= 0.3
+    start = np.array([0.5, 0.5, 0])
+    assert solve(examples, start, 0.5, 30, relaxed=True).weights[2] > 0
+    assert solve(replace(examples, idle=(2,)), start, 0.5, 30, relaxed=True).weights[2] == 0
