@@ -1,9 +1,6 @@
 """The evaluation page: how far detection and profiles can be trusted on this data."""
 
-from typing import Any
-
-import dash_mantine_components as dmc
-from dash import Input, Output, State, dcc, html
+from dash import dcc, html
 from dash.development.base_component import Component
 
 from components.evaluation.profile_results import profile_results
@@ -12,14 +9,13 @@ from components.evaluation.training import training_panels
 from components.markup import markup
 from components.panels import empty_state, failed_state, page_heading, panel
 from components.routing import PageRequest, link, page
-from components.server.access import Role, audit, callback
-from components.server.jobs import Job
+from components.server.access import Role
+from components.waiting import Awaited, Request
 from core.casework import datasets
 from core.casework.evaluations import Evaluations, run_evaluation
 from core.casework.preferences import units_of
 from core.casework.workspace import current_workspace
 
-EVALUATION = Job("evaluation", run_evaluation, role=Role.ANALYST)
 _TABS = {"series": "Finding series", "profiles": "Finding the offender's base", "training": "Known series and training"}
 _WAITING = {"series": "Testing every method on your data", "profiles": "Profiling your solved series"}
 
@@ -41,17 +37,21 @@ def _results(evaluations: Evaluations, tab: str) -> list[Component] | None:
     return profile_results(accuracy, units_of(evaluations.workspace)) if accuracy else None
 
 
-def _waiting(version: datasets.Version, tab: str) -> Component:
-    request = {"dataset_id": version.dataset_id, "version_id": version.id, "subject": tab}
-    again = dmc.Button("Start", id="evaluation-start", variant="default", size="xs")
-    return panel(
-        _WAITING[tab],
-        html.P("The result is remembered until the data or its known series change.", className="soft"),
-        EVALUATION.panel(),
-        html.Div(again, className="row start-again"),
-        dcc.Store(id="evaluation-request", data=request),
-        className="searching",
+def _finished(arguments: Request, _: dict[str, str]) -> list[Component] | Component:
+    workspace = current_workspace()
+    evaluations = Evaluations(workspace, datasets.version(workspace, arguments["version_id"]))
+    return _results(evaluations, arguments["subject"]) or failed_state(
+        "The known series changed meanwhile, or the result could not be kept; reload the page."
     )
+
+
+_EVALUATION = Awaited("evaluation", run_evaluation, _finished)
+
+
+def _waiting(version: datasets.Version, tab: str) -> Component:
+    arguments = {"dataset_id": version.dataset_id, "version_id": version.id, "subject": tab}
+    about = "The result is remembered until the data or its known series change."
+    return _EVALUATION.waiting(_WAITING[tab], about, arguments, {})
 
 
 @page("/evaluation", "Evaluation", Role.ANALYST, needs_dataset=True)
@@ -63,35 +63,6 @@ def layout(request: PageRequest) -> Component:
     return html.Div(
         [
             page_heading("Evaluation", "How far can I trust it on my data?", tabs),
-            html.Div(content, id="evaluation-content", className="stack"),
+            html.Div(content, className="stack"),
         ]
-    )
-
-
-@callback(
-    Output("evaluation-start", "children"),
-    Input("evaluation-start", "n_clicks"),
-    State("evaluation-request", "data"),
-    role=Role.ANALYST,
-)
-def start(_: int | None, request: dict[str, str]) -> str:
-    """Queue the evaluation as soon as the page finds that there is none. Dash does that only if there is an output."""
-    audit("run", what="evaluation", dataset=request["dataset_id"])
-    EVALUATION.start(dataset_id=request["dataset_id"], version_id=request["version_id"], subject=request["subject"])
-    return "Start again"
-
-
-@callback(
-    Output("evaluation-content", "children"),
-    Input(EVALUATION.result_id, "data"),
-    State("evaluation-request", "data"),
-    role=Role.ANALYST,
-    prevent_initial_call=True,
-)
-def show(_: Any, request: dict[str, str]) -> list[Component] | Component:
-    """Draw the finished evaluation."""
-    workspace = current_workspace()
-    results = _results(Evaluations(workspace, datasets.version(workspace, request["version_id"])), request["subject"])
-    return results or failed_state(
-        "The known series changed meanwhile, or the result could not be kept; reload the page."
     )

@@ -191,7 +191,7 @@ def save(_: int, request: dict[str, Any] | None, __: list[Any], address: dict[st
         dismissals.restore(workspace, dataset_id, choice.reference)
     audit("edit", what=asked["action"], dataset=dataset_id, series=showing.get("series", choice.reference))
     navigate(
-        relink(address, **{"series": None, "selection": None, "tab": None} | showing)
+        relink(address, **{"series": None, "selection": None, "learn": None, "tab": None} | showing)
         if address["path"] != "/"
         else None
     )

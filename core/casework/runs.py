@@ -158,10 +158,9 @@ class Search:
         return cached(self.workspace, self.version.dataset_id, self._evidence_key(labels), fit)
 
 
-def run_search(workspace: Workspace, progress: Progress, *, dataset_id: str, search: dict[str, Any]) -> dict[str, Any]:
-    """A search as a background job. It hands the request back, for the page to draw."""
-    Search.from_request(workspace, search).run(progress)
-    return search
+def run_search(workspace: Workspace, progress: Progress, *, dataset_id: str, search: dict[str, Any]) -> str:
+    """A search as a background job."""
+    return Search.from_request(workspace, search).run(progress)
 
 
 def earlier_candidate(workspace: Workspace, dataset_id: str, key: str) -> Candidate | None:

@@ -97,7 +97,7 @@ def _subway(rng: np.random.Generator, city: City) -> Story:
     buildings = _near(rng, city.town, city.stations[stops], 150)
     habits = {"entry_point": "fire escape window", "entry_means": "pried", "residents_in": "no", "ransacked": "no"}
     plan = _run(rng, buildings, -420, -350, 15, first_taken="camera", also_taken="laptop", **habits)
-    return Story(plan, (_home(city.town, city.stations[3] + 160 - 130j),))
+    return Story(plan, (_home(city.town, city.stations[3] + 120 + 30j),))
 
 
 def _home_and_work(rng: np.random.Generator, town: Town) -> Story:

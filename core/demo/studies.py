@@ -155,12 +155,7 @@ def _searched(exhibits: Exhibits, trial: Trial) -> str:
 
 
 def _region_verdict(trial: Trial) -> str:
-    verdicts, outlines = [], trial.shown.heat.outlines
-    for place, score in zip(PLACES, trial.scores, strict=False):
-        holding = [outline for outline in outlines if score.level <= outline.level]
-        where = f"inside its {holding[0].label}" if holding else f"outside its {outlines[-1].label}"
-        verdicts.append(f"The {place} is {where}.")
-    return " ".join(verdicts)
+    return " ".join(f"The {place} is {where}." for place, where in zip(PLACES, trial.verdicts, strict=False))
 
 
 def _inferred(exhibits: Exhibits, trial: Trial, topic: str) -> str:
@@ -195,9 +190,9 @@ def _rossmo_against_bayes(exhibits: Exhibits) -> Bundle:
 
 def _subway(exhibits: Exhibits) -> Bundle:
     series = exhibits.city.story("subway")
-    plain = exhibits.trial(series, "Rossmo, street grid", ProfileSettings(model="rossmo"))
-    settings = ProfileSettings(model="rossmo", metric="stretched", stretch=SUBWAY_STRETCH)
-    stretched = exhibits.trial(series, f"Rossmo, stretched (β {SUBWAY_STRETCH})", settings)
+    plain = exhibits.trial(series, "Bayesian, street grid", ProfileSettings(model="bayes"))
+    settings = ProfileSettings(model="bayes", metric="stretched", stretch=SUBWAY_STRETCH)
+    stretched = exhibits.trial(series, f"Bayesian, stretched (β {SUBWAY_STRETCH})", settings)
     inferred = exhibits.trial(series, "Bayesian, distance inferred", AUTOMATIC)
     return Bundle(
         "A subway that stretches distance",
