@@ -6,6 +6,8 @@ from functools import cached_property
 
 import requests
 
+from components.server.jobs import POLL_EVERY_MS
+
 
 def _name(dependency):
     return f"{dependency['id']}.{dependency['property']}"
@@ -110,5 +112,5 @@ class Caller(requests.Session):
                 return ending
             if steps is not None:
                 steps.add(step)
-            time.sleep(0.15)
+            time.sleep(POLL_EVERY_MS / 1000)
         raise AssertionError(f"the {name} job never ended")

@@ -4,8 +4,11 @@ import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
+from components.menus import menu
 from components.server.access import current_user
 from components.server.sign_in import PASSWORD_PATH, SIGN_OUT_PATH
+
+_LONGEST_LABEL = 14
 
 
 def account_menu() -> Component | None:
@@ -14,16 +17,10 @@ def account_menu() -> Component | None:
     if not user.id:
         return None
     sign_out = dmc.Button("Sign out", variant="default", size="xs", fullWidth=True, buttonProps={"type": "submit"})
-    return dmc.Menu(
-        [
-            dmc.MenuTarget(dmc.Button(user.name, id="account", variant="subtle", color="gray", size="xs", maw=180)),
-            dmc.MenuDropdown(
-                [
-                    dmc.MenuLabel(f"Signed in as {user.role.label}"),
-                    dmc.MenuItem("Change password", href=PASSWORD_PATH, refresh=True),
-                    html.Form(sign_out, action=SIGN_OUT_PATH, method="POST"),
-                ]
-            ),
-        ],
-        position="bottom-end",
-    )
+    items = [
+        html.Span(f"Signed in as {user.role.label}", className="soft"),
+        html.A("Change password", href=PASSWORD_PATH),
+        html.Form(sign_out, action=SIGN_OUT_PATH, method="POST"),
+    ]
+    label = user.name if len(user.name) <= _LONGEST_LABEL else f"{user.name[: _LONGEST_LABEL - 1]}…"
+    return html.Div(menu(label, "person", items), id="account", title=user.name)

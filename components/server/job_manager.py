@@ -7,6 +7,7 @@ hands jobs to the workspace's queue instead, which runs on diskcache or, with Re
 from collections.abc import Callable
 from typing import Any
 
+import flask
 from dash.background_callback.managers import BaseBackgroundCallbackManager
 
 from components.server.access import current_user
@@ -55,7 +56,11 @@ class JobManager(BaseBackgroundCallbackManager):
 
 
 def _state(job_id: str) -> jobs.JobState:
-    return jobs.job_state(current_workspace(), job_id, current_user().name)
+    """Read once for each request, though Dash asks for progress and result apart."""
+    states = flask.g.setdefault("job_states", {})
+    if job_id not in states:
+        states[job_id] = jobs.job_state(current_workspace(), job_id, current_user().name)
+    return states[job_id]
 
 
 manager = JobManager(cache_by=None)

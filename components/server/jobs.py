@@ -14,7 +14,7 @@ from core.casework.job_queue import wake_runner
 from core.casework.workspace import READ_ONLY, current_workspace
 from core.errors import InputError
 
-POLL_EVERY_MS = 150
+POLL_EVERY_MS = 250
 
 work_modules: set[str] = set()
 """The modules that hold jobs' work, for importing ahead of the first job."""

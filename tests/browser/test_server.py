@@ -43,7 +43,7 @@ def test_an_administrator_makes_an_account_and_reads_the_trail(administrator, wo
     (exported,) = browser.until(lambda: list(browser.download_path.glob("*.csv")))
     assert pd.read_csv(exported)["details"].tolist() == ["change=added account==<b>viewer</b> role=viewer"]
 
-    browser.click("#account")
+    browser.click("#account button")
     browser.press("Sign out")
     browser.find("input[name=password]")
     browser.driver.get(f"{browser.base_url}/admin")

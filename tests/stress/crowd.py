@@ -68,7 +68,7 @@ def _browse(caller, name, search, references, tally, deadline):
     while pages < len(PAGES) or time.monotonic() < deadline:
         path, pages = PAGES[(start + pages) % len(PAGES)], pages + 1
         page = timed(caller.open, path, f"?dataset={search.version.dataset_id}")
-        if find_props(page, "account")["children"] != name:
+        if find_props(page, "account")["title"] != name:
             tally.crossed.append(path)
         if path == "/series":
             showing = {
