@@ -55,15 +55,18 @@ def series_detail(search: Search, reference: str, tab: str) -> list[Component]:
             tab, body = "overview", dossier_panels(dossier, where, editable, verify_button())
     about = {"dossier": dossier, "choice": choice, "subject": subject, "dataset_id": search.version.dataset_id}
     return [
-        markup("headline.html", remarks=_remarks(choice, dossier), **about),
+        markup("headline.html", remarks=_remarks(search, choice, dossier), **about),
         markup("tabs.html", tabs=tabs, tab=tab),
         # A fresh key, so that the map is fitted to this series.
         html.Div(body, className="stack", key=f"{reference} {tab}"),
     ]
 
 
-def _remarks(choice: SeriesChoice, dossier: Dossier) -> list[str]:
+def _remarks(search: Search, choice: SeriesChoice, dossier: Dossier) -> list[str]:
     remarks = []
+    lists = [field.column for field in search.incidents.fields if field.kind == "codes" and not field.code_book]
+    if any(crime.values.get(column, "")[:1].isdigit() for column in lists for crime in dossier.members):
+        remarks.append("To see these codes as words, load the export again under Data and add its code book.")
     if absent := len(choice.incident_ids) - len(dossier.members):
         remarks.append(f"Not shown: {counted(absent, 'member')} outside the offences now chosen.")
     if dismissal := choice.dismissal:

@@ -52,6 +52,10 @@ def _members_to_score(search: Search, choice: SeriesChoice) -> list[str]:
 
 def dossier_in(search: Search, choice: SeriesChoice) -> Dossier:
     """The dossier of a series as this search sees it."""
+    return search.remembered(("dossier", choice), lambda: _dossier(search, choice))
+
+
+def _dossier(search: Search, choice: SeriesChoice) -> Dossier:
     incidents = datasets.load(search.workspace, search.version.id)
     model, members = search.evidence(), _members_to_score(search, choice)
     units = units_of(search.workspace)

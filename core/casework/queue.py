@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from core.casework import datasets
+from core.casework.dismissals import list_dismissals
 from core.casework.dossiers import crimes_of_fits, scorable_ids
 from core.casework.preferences import units_of
 from core.casework.ranking import WORTH_A_LOOK
@@ -49,10 +50,15 @@ class Queue:
 
 def morning_queue(search: Search) -> Queue:
     """The queue for a data version whose search has been run."""
+    confirmed = list_series(search.workspace, search.version.dataset_id)
+    dismissed = [dismissal.key for dismissal in list_dismissals(search.workspace, search.version.dataset_id)]
+    return search.remembered(("queue", confirmed, dismissed), lambda: _queue(search, confirmed))
+
+
+def _queue(search: Search, confirmed: list[Series]) -> Queue:
     workspace, model = search.workspace, search.evidence()
     units = units_of(workspace)
     new_ids = datasets.new_ids(workspace, search.version.id)
-    confirmed = list_series(workspace, search.version.dataset_id)
     unclaimed = scorable_ids(search, set(new_ids).difference(*(series.members for series in confirmed)))
 
     suggestions, active, quiet = [], [], []

@@ -1,8 +1,9 @@
 """Detection runs: made once for a data version and settings, then read back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 from sqlalchemy import insert, select
@@ -10,6 +11,7 @@ from sqlalchemy import insert, select
 from core.casework import datasets, schema
 from core.casework.cache import cached, content_key, engine_version, lookup
 from core.casework.curation import confirmed_labels
+from core.casework.preferences import units_of
 from core.casework.selections import selected_ids
 from core.casework.weights import stored_weights
 from core.casework.workspace import Workspace
@@ -20,6 +22,8 @@ from core.series.detection import detect
 from core.series.evidence import EvidenceModel, find_series, fit_evidence
 from core.series.model import CoresModel, fit_model
 from core.series.settings import DetectionSettings
+
+T = TypeVar("T")
 
 _CANDIDATES = TypeAdapter(tuple[Candidate, ...])
 _SETTINGS = TypeAdapter(DetectionSettings)
@@ -110,6 +114,11 @@ class Search:
         return cached(
             self.workspace, self.version.dataset_id, key, lambda: fit_model(self.incidents, self.learned_settings)
         )
+
+    def remembered(self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
+        """Something worked out from the last run, and worded in the workspace's units."""
+        state = self.version.id, self.within, self.learned_settings, self.last_run.id if self.last_run else self.labels
+        return cached(self.workspace, self.version.dataset_id, (state, units_of(self.workspace), key), compute)
 
     def run(self, progress: Progress = silent) -> str:
         """Detect series, unless that has been done, and return the run's id."""

@@ -1,10 +1,11 @@
 """Everything shown about one series, as plain data. Pages, shared views, bulletins and slides all draw from it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from core import words
@@ -109,7 +110,7 @@ def _text(value: Any) -> str:
 
 
 def crimes_at(
-    incidents: Incidents, rows: Sequence[int], fits: Mapping[str, Fit], first_number: int = 1
+    incidents: Incidents, rows: np.ndarray, fits: Mapping[str, Fit], first_number: int = 1
 ) -> tuple[Crime, ...]:
     """The incidents at these rows, numbered in that order, each with its fit if it has one."""
     crimes = []

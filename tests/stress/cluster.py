@@ -90,5 +90,7 @@ def cluster(folder, new_database=None):
 
 def start_detection(caller, search):
     """Press Start on the series page. Returns the job's handles."""
-    waiting = {"series-waiting.data": {"search": search.as_request()}}
-    return caller.attach("series", caller.call("series-search-again.n_clicks", waiting))
+    arguments = {"dataset_id": search.version.dataset_id, "search": search.as_request()}
+    return caller.attach(
+        "series", caller.call("series-start.n_clicks", {"series-request.data": {"arguments": arguments}})
+    )

@@ -93,6 +93,6 @@ def _detect(caller, neighbour, whole, tally, deadline):
         ending, done = caller.follow("series", handles, tally.steps), done + 1
         if ending["status"] != jobs.DONE:
             tally.errors.append(ending)
-        elif ending["outcome"]["within"] != within or neighbour.follow("series", handles)["outcome"]:
+        elif ending["outcome"] != search.last_run.id or neighbour.follow("series", handles)["outcome"]:
             tally.crossed.append(ending)
         tally.detections.append(within)
