@@ -15,9 +15,11 @@ from core.words import counted
 
 if TYPE_CHECKING:
     from core.casework.workspace import Workspace
+    from core.geography.layers import LayerKind
     from core.incidents.table import Incidents
 
 Arguments = argparse.Namespace
+_LAYER_KINDS: tuple["LayerKind", ...] = ("streets", "transit", "population", "water")
 
 
 class _Reporter:
@@ -124,7 +126,7 @@ def _profile(args: Arguments) -> None:
     sites = read_sites(args.file, _read_options(args))
     layers = {
         kind: read_layer(path, kind, args.population_field if kind == "population" else None)
-        for kind in ("streets", "transit", "population", "water")
+        for kind in _LAYER_KINDS
         if (path := getattr(args, kind))
     }
     if dropped := sites.attrs["dropped"]:
@@ -186,7 +188,7 @@ def _add_profile_command(subparsers: Any) -> None:
     about = "Map where each series' offender is likely based."
     parser = _file_command(subparsers, "profile", _profile, about, "SURFACES.parquet")
     parser.add_argument("--model", choices=("auto", "rossmo", "bayes"), help="default: auto")
-    for kind in ("streets", "transit", "population", "water"):
+    for kind in _LAYER_KINDS:
         parser.add_argument(f"--{kind}", type=Path, metavar="LAYER")
     parser.add_argument("--population-field", metavar="NAME", help="the layer's count of residents")
     fixed = parser.add_argument_group("behaviour fixed by hand (otherwise inferred)")

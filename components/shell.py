@@ -16,8 +16,9 @@ from core.casework.workspace import current_workspace
 from core.errors import InputError
 
 _BLUES = ["#edf4fc", "#d9e7f6", "#b0cdee", "#8bc0f2", "#5d99d8", "#3d80c6", "#2369ad", "#14508c", "#104274", "#0c345c"]
+_SLATES = ["#e5eaf1", "#c3ccd9", "#a2aebf", "#7d8a9d", "#3f4b5c", "#313b49", "#242d39", "#1b222c", "#161c24", "#12171e"]
 _THEME = {
-    "colors": {"brand": _BLUES},
+    "colors": {"brand": _BLUES, "dark": _SLATES},
     "primaryColor": "brand",
     "primaryShade": {"light": 7, "dark": 6},
     "defaultRadius": 6,

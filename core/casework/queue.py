@@ -61,7 +61,9 @@ def _queue(search: Search, confirmed: list[Series]) -> Queue:
     new_ids = datasets.new_ids(workspace, search.version.id)
     unclaimed = scorable_ids(search, set(new_ids).difference(*(series.members for series in confirmed)))
 
-    suggestions, active, quiet = [], [], []
+    suggestions = []
+    active: list[tuple[Series, Tempo]] = []
+    quiet: list[tuple[Series, Tempo]] = []
     for series in confirmed:
         if series.status == "closed" or not (members := scorable_ids(search, series.members)):
             continue

@@ -2,8 +2,11 @@
 
 from selenium_axe_python import Axe
 
+from core.casework.datasets import list_datasets
+from core.casework.evaluations import run_evaluation
 from core.casework.studies import list_studies
 from core.demo.install import install_demo
+from core.progress import silent
 
 SPILL_PX = "return document.documentElement.scrollWidth - document.documentElement.clientWidth"
 
@@ -29,6 +32,8 @@ def test_the_demo_pages(browser, workspace):
     from components.routing import PAGES
 
     install_demo(workspace)
+    version = list_datasets(workspace)[0]
+    run_evaluation(workspace, silent, dataset_id=version.dataset_id, version_id=version.id, subject="series")
     studies = list_studies(workspace)
     paths = [path for path in PAGES if path not in ("/view", "/study")]
     paths += ["/series?series=n1&tab=similar", f"/study/{studies[0].id}", f"/study/{studies[-1].id}"]
