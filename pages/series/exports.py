@@ -1,5 +1,6 @@
 """What leaves the series page: tables, shared views and bulletins."""
 
+from dataclasses import replace
 from typing import Any
 
 from dash import ALL, Input, Output, State, ctx, dcc, no_update
@@ -8,7 +9,7 @@ from components.maps.base import map_id
 from components.reports.actions import register_report_actions
 from components.series.dossier_view import MAP_NAME
 from components.server.access import Role, audit, callback
-from core.casework.dossiers import dossier_in
+from core.casework.dossiers import dossier_in, similar_crimes
 from core.casework.references import resolve
 from core.casework.runs import Search
 from core.casework.workspace import current_workspace
@@ -27,8 +28,10 @@ def _chosen(request: dict[str, Any], chosen: str | None) -> tuple[Search, Dossie
     return search, dossier_in(search, resolve(search, chosen))
 
 
-def _snapshot(request: dict[str, Any], chosen: str | None) -> Snapshot:
+def _snapshot(request: dict[str, Any], chosen: str | None, tab: str | None) -> Snapshot:
     search, dossier = _chosen(request, chosen)
+    if chosen and tab == "similar":
+        dossier = replace(dossier, near_misses=similar_crimes(search, resolve(search, chosen)))
     settings = [("Method", search.settings.method)]
     if search.within:
         settings.append(("Searched", counted(len(search.incidents), "selected incident")))
@@ -36,7 +39,9 @@ def _snapshot(request: dict[str, Any], chosen: str | None) -> Snapshot:
 
 
 _SHOWING = State("series-search", "data"), State("series-chosen", "data", allow_optional=True)
-register_report_actions("series", _SHOWING, _snapshot, map_id(MAP_NAME))
+register_report_actions(
+    "series", [*_SHOWING, State("series-tab", "data", allow_optional=True)], _snapshot, map_id(MAP_NAME)
+)
 
 
 @callback(
