@@ -1,7 +1,6 @@
 """The bar on top of every page: where you are, which dataset, which units."""
 
 import dash_mantine_components as dmc
-from core.casework.datasets import Version
 from dash import ClientsideFunction, Input, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
@@ -9,6 +8,7 @@ from components.icons import icon
 from components.routing import PAGES, link, navigate
 from components.server.access import Role, callback, current_user, read_only
 from components.server.account_menu import account_menu
+from core.casework.datasets import Version
 from core.casework.preferences import set_units, units_of
 from core.casework.workspace import current_workspace
 from core.units import Units
