@@ -1,10 +1,8 @@
 """Tables. Cell text is always shown as text."""
 
-from collections.abc import Iterable, Sequence
 from typing import Any
 
 import dash_ag_grid
-from dash import html
 from dash.development.base_component import Component
 
 
@@ -15,7 +13,7 @@ def grid(
     height: int | str = 320,
     **props: Any,
 ) -> Component:
-    """A scrolling, sortable table that draws only its visible rows. `height="auto"` fits it to them."""
+    """A scrolling, sortable table that draws only its visible rows."""
     options = {
         "rowHeight": 32,
         "headerHeight": 34,
@@ -24,26 +22,13 @@ def grid(
         "enableCellTextSelection": True,
         "animateRows": False,
         "tooltipShowDelay": 400,
-        "domLayout": "autoHeight" if height == "auto" else "normal",
     }
     return dash_ag_grid.AgGrid(
         id=id,
         columnDefs=columns,
         className="grid",
-        style={"height": None if height == "auto" else height},
+        style={"height": height},
         dashGridOptions=options | props.pop("dashGridOptions", {}),
         **({} if rows is None else {"rowData": rows}),
         **props,
     )
-
-
-def plain_table(header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> Component:
-    """A small table whose cells may hold components."""
-    table = html.Table(
-        [
-            html.Thead(html.Tr([html.Th(name, scope="col") for name in header])),
-            html.Tbody([html.Tr([html.Td(cell) for cell in row]) for row in rows]),
-        ],
-        className="plain-table",
-    )
-    return html.Div(table, className="table-frame", tabIndex="0")

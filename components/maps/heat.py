@@ -1,13 +1,10 @@
 """A painted profile on a map, with its legend."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import dash_leaflet as dl
 from dash.development.base_component import Component
 
-from components.maps.base import base_map
-from components.maps.crimes import MapCrime, bounds_of, crime_markers
 from components.markup import markup
 from core.casework.preferences import units_of
 from core.casework.workspace import current_workspace
@@ -29,14 +26,3 @@ def heat_overlay(heat: Heat) -> list[Component]:
 def heat_legend(heat: Heat, marks: Sequence[tuple[str, str]] = (), model: str = "") -> Component:
     """What the colours and outlines mean. `marks` are further symbols, each a CSS class and its words."""
     return markup("heat_legend.html", heat=heat, marks=marks, model=model, units=units_of(current_workspace()))
-
-
-def heat_map(
-    name: str, heat: Heat | None, crimes: Sequence[MapCrime], position: dict[str, Any] | None = None, **options: Any
-) -> Component:
-    """A whole map with no callbacks, which a viewer may see. `options` are those of `base_map`."""
-    if heat is None:
-        return base_map(name, bounds_of(crimes), crime_markers(name, crimes), position=position, **options)
-    view = bounds_of(crimes, heat.view)
-    overlays = (*heat_overlay(heat), crime_markers(name, crimes, view))
-    return base_map(name, view, *overlays, position=position, legend=heat_legend(heat), **options)

@@ -58,18 +58,10 @@ class Job:
         job_id = jobs.submit(current_workspace(), self._work, arguments, current_user().name, sorted(work_modules))
         set_props(self._id("bar"), {"value": 0})
         set_props(self._id("step"), {"children": "Starting"})
-        self._show(job_id)
-
-    def finish(self, result: Any) -> None:
-        """From inside a callback: deliver a result that is already known, with no job."""
-        self._show(None)
-        set_props(self.result_id, {"data": result})
-
-    def _show(self, job_id: str | None) -> None:
         set_props(self._id("request"), {"data": job_id})
-        set_props(self._id("working"), {"hidden": job_id is None})
+        set_props(self._id("working"), {"hidden": False})
         set_props(self._id("failure"), {"children": None})
-        set_props(self.running_id, {"data": job_id is not None})
+        set_props(self.running_id, {"data": True})
 
     def _id(self, part: str) -> str:
         return f"{self.name}-job-{part}"

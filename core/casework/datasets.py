@@ -154,11 +154,6 @@ def version(workspace: Workspace, version_id: str) -> Version:
     return _one(workspace, dataset_versions.c.id == version_id)
 
 
-def numbered_version(workspace: Workspace, dataset_id: str, number: int) -> Version:
-    """A version by its number within a dataset."""
-    return _one(workspace, (datasets.c.id == dataset_id) & (dataset_versions.c.number == number))
-
-
 def load(workspace: Workspace, version_id: str) -> Incidents:
     """A version's incidents of the chosen offences, with or without a place. Treat them as read-only."""
     return _chosen(workspace, version_id, version(workspace, version_id).offences)
