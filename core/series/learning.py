@@ -10,6 +10,7 @@ from core.errors import InputError
 from core.incidents.table import Incidents
 from core.progress import Progress, silent
 from core.series.cores import enumerate_cores
+from core.series.growth import grow
 from core.series.labels import series_codes, series_count
 from core.series.merging import series_of
 from core.series.metrics import Curve, crime_curve
@@ -82,7 +83,8 @@ def _best_d(comparisons: Comparisons, solution: Solution, settings: DetectionSet
     choices = range(max(model.rule.d - 2, 1), model.rule.d + 1)
     cores, merits = enumerate_cores(model.graph, replace(model.rule, d=choices[0])), []
     for d in choices:
-        sets = [found.rows for found in series_of(cores.with_at_least(d), d, model.threshold)]
+        merged = series_of(cores.with_at_least(d), d, model.threshold)
+        sets = [found.rows for found in grow(merged, comparisons, model)]
         merits.append(_merit(crime_curve(sets, np.zeros(len(sets)), codes)))
     return max(zip(merits, choices, strict=True))
 

@@ -24,7 +24,10 @@ CREDIT_BELOW_THRESHOLD = 0.02
 
 @dataclass(frozen=True, eq=False)
 class Pattern:
-    """Crimes' rows, ascending, with the mean γ of the best core that holds each, and the features all cores share."""
+    """Crimes' rows, ascending, the support for each, and the features that all its cores share.
+
+    In a merged pattern a crime's support is the mean γ of the best core that holds it.
+    """
 
     rows: np.ndarray
     support: np.ndarray

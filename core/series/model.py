@@ -1,7 +1,7 @@
 """One dataset made ready for the cores method: its pairs compared, and every open setting taken from the data."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from core.series.settings import ByFeature, DetectionSettings
 from core.series.similarity import Feature, cohesion, fit_features, similarities
 
 SAMPLED_TRIPLES = 6000
+SAMPLED_STRANGERS = 40
 CHANCE_OF_DEFINING = 0.1
 LOWEST_THETA = 0.05
 THETA_SLACK = 0.03
@@ -42,6 +43,13 @@ class Comparisons:
         reach = np.quantile(sample, 0.99, axis=0) - sample.mean(axis=0, dtype=float)
         weights = np.array([feature.importance for feature in self.features]) / np.maximum(reach, 0.25)
         return weights / weights.sum()
+
+    @cached_property
+    def chance(self) -> np.ndarray:
+        """Each crime's mean s_j with random others, which is high where its values are common."""
+        rng, rows = np.random.default_rng(0), np.arange(len(self.incidents))
+        draws = (similarities(self.features, rows, rng.permutation(rows)) for _ in range(SAMPLED_STRANGERS))
+        return reduce(np.add, draws) / SAMPLED_STRANGERS
 
     def graph(self, weights: np.ndarray) -> Graph:
         """Every candidate pair, with its γ."""

@@ -7,18 +7,22 @@ from core.progress import Progress, part_of, silent
 from core.series.baselines import cluster_baseline
 from core.series.candidates import Candidate
 from core.series.cores import enumerate_cores
+from core.series.growth import grow
 from core.series.merging import Pattern, series_of
 from core.series.model import compare, model_of
 from core.series.settings import DetectionSettings
 
 MIDDLING_STRENGTH = 0.25
+MIDDLING_FIT_STRENGTH = 5.0
 
 
-def candidates_of(patterns: Sequence[Pattern], threshold: float, incidents: Incidents) -> list[Candidate]:
+def candidates_of(
+    patterns: Sequence[Pattern], threshold: float, incidents: Incidents, middling: float = MIDDLING_STRENGTH
+) -> list[Candidate]:
     """Patterns, strongest first. Their confidence is a rank score between 0 and 1, not a probability."""
     ids = incidents.table["incident_id"].to_numpy()
     return [
-        Candidate(tuple(ids[pattern.rows]), 1 - 1 / (1 + pattern.strength(threshold) / MIDDLING_STRENGTH))
+        Candidate(tuple(ids[pattern.rows]), 1 - 1 / (1 + pattern.strength(threshold) / middling))
         for pattern in sorted(patterns, key=lambda pattern: -pattern.strength(threshold))
     ]
 
@@ -43,4 +47,5 @@ def find_candidates(incidents: Incidents, settings: DetectionSettings, progress:
     else:
         cores = enumerate_cores(model.graph, model.rule, part_of(progress, 0.6, 0.85))
     progress(0.95, "Merging cores")
-    return candidates_of(series_of(cores, model.rule.d, model.threshold), model.threshold, model.incidents)
+    merged = series_of(cores, model.rule.d, model.threshold)
+    return candidates_of(grow(merged, comparisons, model), 0, model.incidents, MIDDLING_FIT_STRENGTH)

@@ -55,10 +55,11 @@ def test_weight_goes_to_the_features_that_series_share(learned):
     assert (learned.series_count, learned.crime_count) == (16, 96)
 
 
-def test_learned_weights_find_more_of_another_towns_series(learned):
+def test_learned_weights_find_another_towns_series_with_fewer_mistakes(learned):
     town, settings = town_with_series(16, seed=5), DetectionSettings("cores")
     before, after = (run_curve(detect(town, chosen), town) for chosen in (settings, settings.with_learned(learned)))
-    assert after.recall_at(0.8) > max(before.recall_at(0.8), 0.8)
+    assert after.recall_at(0.8) >= max(before.recall_at(0.8), 0.8)
+    assert after.precision[-1] > before.precision[-1] + 0.1
 
 
 def test_the_analysts_choices_outrank_training_and_baselines_do_not_learn(learned):
