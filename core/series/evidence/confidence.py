@@ -1,6 +1,7 @@
 """How sure to be of each series: the draws' verdict, less what the model cannot see."""
 
 import numpy as np
+from scipy.spatial import KDTree
 from scipy.special import expit, logit
 
 from core.series.evidence.consensus import Consensus
@@ -12,16 +13,23 @@ SITE_M = 75
 DOUBT_AT_ONE_SITE = 0.36
 """Crimes at one site may be a soft target that draws many offenders, or a geocoder's habit. The doubt fades as a
 series spreads over more."""
+DOUBT_AT_HOT_PLACE = 0.7
+"""For a series at one site, the doubt rises towards this with the other crimes there."""
 IN_SURGE = 0.4
 """On a day of disorder many offenders work the same streets in the same way."""
 
 
-def _sites(features: Features, sets: Sets) -> np.ndarray:
-    """The effective number of sites: 1 over the chance that two members drawn at random are at the same one."""
-    place, with_own_set = features.place, sets.take(sets.owners)
-    one, other = sets.members[with_own_set.owners], with_own_set.members
-    together = np.hypot(place.x_m[one] - place.x_m[other], place.y_m[one] - place.y_m[other]) < SITE_M
-    return sets.sizes**2 / sets.total(with_own_set.total(together))
+def _doubt_of_site(features: Features, sets: Sets) -> np.ndarray:
+    """It grows with the chance that two members share a site. Four in five at one site count as all."""
+    points_m, with_own_set = np.column_stack([features.place.x_m, features.place.y_m]), sets.take(sets.owners)
+    apart_m = np.hypot(*(points_m[sets.members[with_own_set.owners]] - points_m[with_own_set.members]).T)
+    own = with_own_set.total(apart_m <= SITE_M)
+    main = np.lexsort((-own, sets.owners))[sets.bounds[:-1]]
+    others = KDTree(points_m).query_ball_point(points_m[sets.members[main]], SITE_M, return_length=True) - own[main]
+    at_main_site = DOUBT_AT_HOT_PLACE - (DOUBT_AT_HOT_PLACE - DOUBT_AT_ONE_SITE) * 2 / (np.maximum(others, 0) + 2)
+    same_site = sets.total(own) / sets.sizes**2
+    confined = np.interp(own[main] / sets.sizes, [0.7, 0.8], [0, 1])
+    return np.maximum(DOUBT_AT_ONE_SITE * same_site**2, at_main_site * confined)
 
 
 def confidences(features: Features, prior: Prior, found: Consensus) -> np.ndarray:
@@ -37,4 +45,4 @@ def confidences(features: Features, prior: Prior, found: Consensus) -> np.ndarra
     scarcity = min(np.log(prior["share"][1] / prior["share"][2] / 0.1), 0)
     drawn = expit(0.8 * logit(0.03 + 0.94 * found.purity) + 0.35 * strength - 0.2 * length + 0.4 * scarcity + 0.35)
     surging = sets.total(features.timing.in_surge[sets.members]) / sets.sizes
-    return drawn * (1 - DOUBT_AT_ONE_SITE / _sites(features, sets) ** 2) * (1 - (1 - IN_SURGE) * surging)
+    return drawn * (1 - _doubt_of_site(features, sets)) * (1 - (1 - IN_SURGE) * surging)

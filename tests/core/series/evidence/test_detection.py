@@ -57,10 +57,24 @@ def test_a_roaming_offender_is_found_by_a_rare_habit():
     assert set(detect(built(together(ordinary(2500), run)))[0].incident_ids) == set(run["incident_id"])
 
 
+def confidence_of(run, *others):
+    confidence = {c.incident_ids: c.confidence for c in detect(built(together(ordinary(500), run, *others)))}
+    return confidence[tuple(run["incident_id"])]
+
+
 def test_one_map_point_is_reported_but_doubted():
-    run = run_of(8, 100, spread_m=0)
-    confidence = {c.incident_ids: c.confidence for c in detect(built(together(ordinary(500), run)))}
-    assert 0.5 < confidence[tuple(run["incident_id"])] < 0.7
+    assert 0.5 < confidence_of(run_of(8, 100, spread_m=0)) < 0.7
+
+
+def test_strays_do_not_lift_the_doubt_about_one_site():
+    run = run_of(10, 100, spread_m=0)
+    run.loc[[3, 7], "latitude"] += np.array([150, -150]) / 111_200
+    assert 0.5 < confidence_of(run) < 0.7
+
+
+def test_a_site_that_is_struck_all_year_is_doubted_more():
+    all_year = ordinary(6, seed=5).assign(**run_of(1, 0, spread_m=0)[["latitude", "longitude"]].iloc[0])
+    assert 0.3 < confidence_of(run_of(8, 100, spread_m=0), all_year) < 0.5
 
 
 def test_a_day_of_disorder_is_not_a_confident_series():
