@@ -55,7 +55,8 @@ def buffered(distance_m: np.ndarray, buffer_m: np.ndarray | float) -> np.ndarray
 class Kernels:
     """Ways of choosing a target, one a row. `log_density` is per m² at each of `BINS_M`, and sums to 1 on a plane.
 
-    `commuter_odds` is how much likelier the kernel is for a commuter's hunting ground than for trips from home.
+    `commuter_odds` is how much likelier the kernel is for a commuter's hunting ground than for trips from home,
+    and `ground_odds` the same for trips from home to hunting grounds.
     """
 
     log_density: np.ndarray
@@ -64,6 +65,7 @@ class Kernels:
     buffer_m: np.ndarray
     log_prior: np.ndarray
     commuter_odds: np.ndarray
+    ground_odds: np.ndarray
 
     def take(self, rows: np.ndarray) -> "Kernels":
         """Those at these rows, or under this mask."""
@@ -96,7 +98,9 @@ def kernels_for(settings: ProfileSettings) -> Kernels:
     # A hunting ground is a plain blob: nobody lives at its middle to make a peak or a hole there.
     odds = np.resize(ground_prior / reach_prior, len(prior)) * np.where(buffer_m > 0, 0.3, 1)
     odds *= np.select([curve == "normal", curve == "exponential"], [10, 2], 1)
-    return Kernels(log_density, curve, reach_m, buffer_m, np.log(prior), odds / (odds @ prior))
+    # A hunting ground on the doorstep is no different from short trips, so curves that peak there count for little.
+    away = np.where(np.isin(curve, ("lognormal_narrow", "lognormal", "normal")) | (buffer_m > 0), 11, 1)
+    return Kernels(log_density, curve, reach_m, buffer_m, np.log(prior), odds / (odds @ prior), away / (away @ prior))
 
 
 def _reach_prior(reaches_m: np.ndarray, median_m: float, spread: float) -> np.ndarray:

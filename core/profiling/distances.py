@@ -71,6 +71,10 @@ class Travel(Hashable, Protocol):
         """The same, ready for a likelihood."""
         ...
 
+    def log_frontage(self, sites: np.ndarray) -> np.ndarray:
+        """How much thicker targets lie at each site than over the blocks around it."""
+        ...
+
 
 @dataclass(frozen=True)
 class Plane:
@@ -110,6 +114,10 @@ class Plane:
         headings = self.offsets(anchors, sites)
         headings /= np.sqrt(np.square(headings).sum(0)) + 1
         return Trips(Binned.of(distances_m), np.full(len(sites), -np.log(self.ground_share)), headings=headings)
+
+    def log_frontage(self, sites: np.ndarray) -> np.ndarray:
+        """No thicker anywhere."""
+        return np.zeros(len(sites))
 
 
 def street_bearing_deg(sites: Sites, settings: ProfileSettings, layers: Layers) -> float | None:

@@ -188,7 +188,8 @@ def _returns(beliefs: Beliefs, settings: ProfileSettings) -> Finding:
         return Finding("Return visits", "Each crime is a fresh trip.", (), _either_way(probability), by_hand)
     returns = beliefs.stories[beliefs.likeliest(lambda story: story.returns.step_m)].returns
     share = 1 - places.weights @ returns.fresh / (places.weights.sum() + places.repeats)
-    sentence = f"About {share:.0%} of the crimes are returns to the place of another, and count for less."
+    where = ("the place of another", "one hunting ground", "two hunting grounds", "three hunting grounds")
+    sentence = f"About {share:.0%} of the crimes are returns to {where[returns.grounds]}, and count for less."
     return Finding("Return visits", sentence, (), _either_way(probability), by_hand)
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from core.profiling.decay import Kernels
 from core.profiling.direction import direction_odds
 from core.profiling.distances import Trips
+from core.profiling.grounds import log_width_prior
 from core.profiling.stories import Story
 
 # Lognormal distances as multiples of the reach: median, and deviation of the logarithm.
@@ -50,6 +51,8 @@ def weigh(story: Story, trips: Trips, kernels: Kernels, areas_m2: np.ndarray, ho
     log_reachable = None if trips.targets is None else np.log(np.exp(kernels.log_density) @ trips.targets.T + 1e-30)
     measures = np.stack([areas_m2, areas_m2 * home_prior], 1).astype(np.float32)
     log_weight = kernels.log_prior + story.log_prior + story.weights @ trips.log_site_density
+    if story.returns.grounds:
+        log_weight += np.log(kernels.ground_odds) + log_width_prior(story.returns, kernels.reach_m)
     likelihoods, totals, favoured = [], [], []
     for weights in story.split.shares * story.weights:
         values = kernels.log_density @ trips.distances.histogram(weights).T

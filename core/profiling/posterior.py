@@ -19,6 +19,8 @@ from core.profiling.surface import Surface
 SCOUT_SIDE, FIT_SIDE, SURFACE_SIDE = 22, 52, 200
 MOST_STORIES = 14
 EDGE_PROBABILITY = 1e-3
+# No model of trips is true enough to name a house, so the 50% region is at least a small city block.
+LEAST_HALF_M2 = 10_000
 # However small the hunting ground, a commute is as long as it would be to one of this reach.
 _SHORTEST_M = 300
 # The hedge's share on open ground, what many sites add to it, and the sites that add half: on streets, and off them.
@@ -56,7 +58,8 @@ class Posterior:
         grid = Grid.graded(*self.grid.marginals(mass), SURFACE_SIDE)
         log_home = np.log(np.maximum(home / home.max(), 1e-25)).reshape(self.grid.shape)
         home = np.exp(resample(log_home, self.grid.x, self.grid.y, grid.x, grid.y))
-        return Surface.normalised(sites.projection, grid, home * prior(grid, 1))
+        density = home * prior(grid, 1)
+        return Surface.normalised(sites.projection, grid, _blunted(density, grid) if pooled else density)
 
     def _near_sites(self) -> tuple[np.ndarray, float]:
         """A hedge against every story being wrong, and its share: the home is simply near one of the crimes.
@@ -70,6 +73,15 @@ class Posterior:
         half_at = np.interp(unmapped, [0, 1], _HEDGE_HALF_AT_SITES)
         share = _LEAST_HEDGE * unmapped + _MORE_HEDGE / (1 + (half_at / places.weights.sum()) ** 3)
         return (1 + squares) ** -1.5 @ weights, share * max(1 - self.commuter, 0)
+
+
+def _blunted(density: np.ndarray, grid: Grid) -> np.ndarray:
+    """The same search order, with the peak pressed down until no city block holds half of the probability."""
+    blunt = density
+    for _ in range(12):
+        ceiling = 0.5 * np.vdot(blunt, grid.areas_m2) / LEAST_HALF_M2
+        blunt = density / np.sqrt(1 + (density / ceiling) ** 2)
+    return blunt
 
 
 def infer(sites: Sites, settings: ProfileSettings, layers: Layers, prior: HomePrior | None = None) -> Posterior:
@@ -127,10 +139,16 @@ def _near_edge(posterior: Posterior) -> float:
 def _shortlist(rough: Posterior, kernels: Kernels) -> list[tuple[Story, Kernels]]:
     """The likeliest stories, each with the reaches that suit it. Each also stands for its nearest kin left out."""
     shares = rough.shares
-    kin: dict[tuple[int, bool, str, bool], list[int]] = {}
+    kin: dict[tuple[int, bool, str, bool, int], list[int]] = {}
     for number in np.argsort(-shares, kind="stable"):
         story = rough.fits[number].story
-        key = (len(story.split.shares), story.split.moved_on_day is None, story.travel.name, not story.returns.step_m)
+        key = (
+            len(story.split.shares),
+            story.split.moved_on_day is None,
+            story.travel.name,
+            not story.returns.step_m,
+            story.returns.grounds,
+        )
         kin.setdefault(key, []).append(number)
     chosen = []
     for family in kin.values():

@@ -16,12 +16,14 @@ STEPS_M = 10 * 2.0 ** np.arange(11)
 class Returns:
     """Each site's probability of being a fresh trip.
 
-    With trip densities k, the sites' log probability is about `log_constant + fresh @ log(k)`.
+    With trip densities k, the sites' log probability is about `log_constant + fresh @ log(k)`. Returns are
+    steps of about `step_m` from another crime or, if there are `grounds`, from the middle of one of them.
     """
 
     fresh: np.ndarray
     log_constant: float
     step_m: float | None = None
+    grounds: int = 0
 
 
 def step_density(squares_m2: np.ndarray, step_m: np.ndarray | float) -> np.ndarray:

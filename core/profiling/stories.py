@@ -10,6 +10,7 @@ from core.geography.layers import Layers
 from core.profiling.anchors import Split, by_date, by_place
 from core.profiling.centres import spread_m
 from core.profiling.distances import Plane, Travel, long_axis_deg, street_bearing_deg
+from core.profiling.grounds import hunting_grounds
 from core.profiling.returns import Returns, return_visits
 from core.profiling.settings import ProfileSettings
 from core.profiling.sites import Sites
@@ -78,14 +79,20 @@ def stories_of(places: Places, sites: Sites, settings: ProfileSettings, layers: 
     if settings.model == "auto":
         trust = (1 + (weights @ fresh / MOST_INDEPENDENT_TRIPS) ** 6) ** (-1 / 6)
     travels, stories = _travels(places, sites, settings, layers), []
+    frontage = {travel: travel.log_frontage(points) for travel, _ in travels}
+    # On open ground a favoured direction and the hedge already stand for hunting grounds.
+    on_streets = [(travel, prior) for travel, prior in travels if not isinstance(travel, Plane)]
     for split, split_prior in _splits(places, weights * (0.3 + 0.7 * fresh), settings):
-        for returns in return_visits(points, weights, split.density, places.spread_m, returning):
+        ways = travels if len(split.shares) == 1 else _plainest(travels)
+        options = return_visits(points, weights, split.density, places.spread_m, returning)
+        if len(split.shares) == 1 and on_streets and returning:
+            options += hunting_grounds(points, weights, places.spread_m, returning)
+        for returns in options:
             counted = trust * weights * returns.fresh
             log_prior = np.log(split_prior) + split.log_prior(counted) + trust * returns.log_constant
-            stories += [
-                Story(travel, split, returns, counted, log_prior + np.log(prior), direction)
-                for travel, prior in (travels if len(split.shares) == 1 else _plainest(travels))
-            ]
+            for travel, prior in on_streets if returns.grounds else ways:
+                log_travel = np.log(prior) + (trust * weights - counted) @ frontage[travel]
+                stories.append(Story(travel, split, returns, counted, log_prior + log_travel, direction))
     return stories
 
 

@@ -15,6 +15,7 @@ from core.profiling.returns import step_density
 # Ground further than this from every street is beyond the network's edge, where a trip is a straight line and a detour.
 EDGE_M = 300
 NODE_RADIUS_M = 50
+BLOCK_M = 120
 MOST_NODES = 12_000
 # Nodes visited by the searches for reachable targets. Past it, a neighbour stands in for some anchors.
 SEARCH_BUDGET = 1_800_000
@@ -28,10 +29,10 @@ class Ground:
         self.targets = np.array([addresses.all_m2, addresses.homes_m2])
         self._searched: dict[int, np.ndarray] = {}
 
-    def target_density(self, sites: np.ndarray) -> np.ndarray:
+    def target_density(self, sites: np.ndarray, within_m: float = 0.5 * NODE_RADIUS_M) -> np.ndarray:
         """Both kinds of targets around each site, against the average."""
-        gaps_m, nodes = self.network.nearby(sites, 24)
-        return (self.targets[:, nodes] * step_density(gaps_m**2, 0.5 * NODE_RADIUS_M)).sum(2) + 0.05
+        gaps_m, nodes = self.network.nearby(sites, round(24 * (2 * within_m / NODE_RADIUS_M) ** 1.5))
+        return (self.targets[:, nodes] * step_density(gaps_m**2, within_m)).sum(2) + 0.05
 
     def paths_m(self, nodes: np.ndarray) -> np.ndarray:
         """From these nodes to every node. Where no street joins two, the way round is long."""
@@ -101,6 +102,12 @@ class Streets:
         spread_m = np.median(np.hypot(*(sites - np.median(sites, axis=0)).T)) + NODE_RADIUS_M
         targets = Binned.of(BINS_M + approach_m[:, None]).histogram(targets)
         return Trips(Binned.of(paths_m), np.log(density), targets, -2 * approach_m / spread_m)
+
+    def log_frontage(self, sites: np.ndarray) -> np.ndarray:
+        """Returns keep to the streets as much as fresh trips do."""
+        return np.log(self.ground.target_density(sites) / self.ground.target_density(sites, BLOCK_M))[
+            int(self.to_homes)
+        ]
 
 
 def transit_helps(sites: np.ndarray, on_foot: Ground, by_transit: Ground) -> bool:

@@ -67,6 +67,23 @@ def test_a_spree_in_one_block_is_no_pin_on_a_house():
     assert regions(made.surface)[1].area_km2 > 1
 
 
+def test_a_clump_among_wider_trips_is_a_hunting_ground_not_the_home(town):
+    trips = [(-200, 600), (-800, 800), (-900, 0), (-200, -100), (-600, 400), (-400, 900)]
+    sites = sites_at([*trips, *scatter(12, 110, (-600, -500))])
+    made, as_trips = (
+        profile(sites, ProfileSettings(metric="network", return_visits=returns), town) for returns in (None, False)
+    )
+    assert "hunting ground" in finding(made, "Return visits").sentence
+    on_clump = [share_where(each.surface, lambda x, y: np.hypot(x + 600, y + 500) < 200) for each in (made, as_trips)]
+    assert on_clump[0] < 0.25 < 0.5 < on_clump[1]
+
+
+def test_half_of_the_probability_is_never_on_less_than_a_block():
+    surface = profile(sites_at(scatter(40, 90)), ProfileSettings(commuter=False, return_visits=False)).surface
+    assert 0.01 <= regions(surface)[0].area_km2 < 0.03
+    assert metres(surface.peak) == pytest.approx([0, 0], abs=50)
+
+
 def test_a_commuter_set_by_hand_lives_away_from_the_crimes():
     made = profile(sites_at(scatter(10)), ProfileSettings(commuter=True))
     assert share_where(made.surface, lambda x, y: np.hypot(x, y) < 600) < 0.1
