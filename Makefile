@@ -14,7 +14,7 @@ test: .venv/test.installed system-packages
 
 # make bench SHARED=path/to/reference ONLY="evidence profiling"
 bench: .venv/test.installed system-packages
-	$(BIN)/python -m benchmarks $(if $(SHARED),--shared $(SHARED)) $(ONLY)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/python -m benchmarks $(if $(SHARED),--shared $(SHARED)) $(ONLY)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

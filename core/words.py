@@ -27,6 +27,11 @@ def period(first: date, last: date) -> str:
     return f"{first.day} {first:%b} – {day(last)}" if first.year == last.year else f"{day(first)} – {day(last)}"
 
 
+def in_sentence(label: str) -> str:
+    """A label for the middle of a sentence: "Entry point" loses its capital and "M.O. codes" does not."""
+    return label.lower() if label[1:].islower() else label
+
+
 def listed(items: list[str]) -> str:
     """For example "place, hours and entry"."""
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

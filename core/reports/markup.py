@@ -15,7 +15,9 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-TEMPLATES.filters |= {say.__name__: say for say in (words.counted, words.chance, words.day, words.period, words.listed)}
+TEMPLATES.filters |= {
+    say.__name__: say for say in (words.counted, words.chance, words.day, words.period, words.listed, words.in_sentence)
+}
 TEMPLATES.globals["layout"] = series_layout
 
 

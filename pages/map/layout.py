@@ -164,7 +164,10 @@ def _side_panel(request: MapRequest, layers: Layers) -> Component:
         ],
     }
     tabs = dmc.TabsList([dmc.TabsTab(label, value=tab) for tab, label in TABS.items()], grow=True)
-    panels = (dmc.TabsPanel(html.Div(content, className="stack"), value=tab) for tab, content in contents.items())
+    panels = (
+        dmc.TabsPanel(html.Div(content, className="stack", tabIndex="0"), value=tab)
+        for tab, content in contents.items()
+    )
     return dmc.Tabs([tabs, *panels], id="map-tab", value=request.tab, className="panel map-side")
 
 

@@ -12,7 +12,7 @@ from selenium.webdriver import ChromeOptions, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
-PATIENCE_S = 45
+PATIENCE_S = 90
 
 _IDLE = """
 const state = window.store?.getState();

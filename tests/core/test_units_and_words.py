@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from core.units import Units
-from core.words import chance, counted, listed, period
+from core.words import chance, counted, in_sentence, listed, period
 
 
 @pytest.mark.parametrize(
@@ -31,6 +31,7 @@ def test_a_chance_never_claims_certainty():
 def test_phrases():
     assert counted(1204, "crime") == "1,204 crimes"
     assert listed(["place", "hours", "entry"]) == "place, hours and entry"
+    assert [in_sentence(label) for label in ("Entry point", "M.O. codes")] == ["entry point", "M.O. codes"]
     assert listed(["place"]) == "place"
     assert period(date(2026, 2, 3), date(2026, 3, 9)) == "3 Feb – 9 Mar 2026"
     assert period(date(2025, 12, 30), date(2026, 1, 2)) == "30 Dec 2025 – 2 Jan 2026"

@@ -7,7 +7,7 @@ import numpy as np
 from core.series.evidence.surroundings import Surroundings
 from core.series.reasons import Reason
 from core.units import Units
-from core.words import chance, counted, listed
+from core.words import chance, counted, in_sentence, listed
 
 _LABELS = {"place": "Place", "days": "Dates", "hours": "Time of day", "offence": "Offence", "narrative": "Narrative"}
 _WORTH_SAYING = 0.25
@@ -109,7 +109,8 @@ class Wording(Surroundings):
         names = [self._name(trait) for trait in self.habits(reason.feature)[:2]]
         # "Yes", "2" or a bare code means nothing without its field's name.
         bare = [len(name) < 4 or not name[0].isalpha() or name.lower() in ("true", "false", "other") for name in names]
-        return [f"{reason.label.lower()} “{name}”" if b else f"“{name}”" for name, b in zip(names, bare, strict=True)]
+        field = f"{in_sentence(reason.label)} " if any(bare) else ""
+        return [f"{'' if place else field}“{name}”" for place, name in enumerate(names)]
 
     def sentence(self, shared: list[Reason]) -> str:
         """The set in one line. Narratives stay out of it, since it travels in exports."""
