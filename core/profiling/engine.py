@@ -1,7 +1,6 @@
 """From a series' sites to its geographic profile."""
 
-import json
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass
 
 from core.geography.layers import Layers
 from core.profiling import rossmo
@@ -30,26 +29,6 @@ class Profile:
     def is_probability(self) -> bool:
         """False for Rossmo's score, which is only a search order."""
         return self.surface.is_probability
-
-    def to_bytes(self) -> bytes:
-        """A line of JSON, then the surface."""
-        account = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "surface"}
-        return json.dumps(account, default=asdict).encode() + b"\n" + self.surface.to_bytes()
-
-    @classmethod
-    def from_bytes(cls, content: bytes) -> "Profile":
-        """Read what `to_bytes` wrote, without running any model."""
-        line, _, surface = content.partition(b"\n")
-        account = json.loads(line)
-        move = account["move"]
-        return cls(
-            Surface.from_bytes(surface),
-            ProfileSettings(**account["settings"]),
-            tuple(Finding(**found | {"distances_m": tuple(found["distances_m"])}) for found in account["findings"]),
-            tuple(account["warnings"]),
-            account["buffer_m"],
-            move and Move(move["date"], tuple(move["before"]), tuple(move["after"]), move["probability"]),
-        )
 
 
 def layers_in_use(settings: ProfileSettings, layers: Layers | None) -> Layers:

@@ -8,9 +8,7 @@ from scipy.special import gammaln, xlogy
 
 from core.profiling.returns import Returns
 
-# The weights of one, two and three grounds. They are far above 1 because one division of the sites stands for the
-# many that fit nearly as well, and are set so that regions hold simulated offenders as often as they say.
-GROUND_WEIGHTS = (6.0, 7.0, 4.0)
+MOST_GROUNDS = 3
 # A ground's width is lognormal, about the geometric mean of this and the reach: 190 m for a reach of 1 km.
 _WIDTH_M, _WIDTH_SIGMA = 35, 0.5
 _STARTS, _ROUNDS = 12, 12
@@ -21,12 +19,12 @@ _LEAST_WIDTH_M = 30
 def hunting_grounds(points: np.ndarray, weights: np.ndarray, spread_m: float, prior: float) -> list[Returns]:
     """The best account with one ground, with two and with three, if the grounds hold a good part of the crimes."""
     found = []
-    for count, weight in enumerate(GROUND_WEIGHTS, 1):
+    for count in range(1, MOST_GROUNDS + 1):
         shares, log_fit, fresh, log_trips, widths_m = _fitted(points, weights, spread_m, count)
         sizes = shares @ weights
         log_divisions = gammaln(sizes + _EVENNESS).sum(1) - gammaln(weights.sum() + (count + 1) * _EVENNESS)
         log_divisions += gammaln((count + 1) * _EVENNESS) - (count + 1) * gammaln(_EVENNESS) + gammaln(count + 1)
-        log_constant = np.log(prior * weight) + log_fit + log_divisions - xlogy(shares, shares).sum(1) @ weights
+        log_constant = np.log(prior) + log_fit + log_divisions - xlogy(shares, shares).sum(1) @ weights
         # Other stories have the extremes: a pair or two are return visits, and patches with no trips between are bases.
         roaming, in_grounds = sizes[:, 0] / weights.sum(), sizes[:, 1:]
         mixed = (roaming < 0.6) & ((roaming > 0.04) | (count == 1))

@@ -1,6 +1,5 @@
 """A profile's values over the ground, and the order in which to search it."""
 
-import io
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -110,23 +109,3 @@ class Surface:
         return pd.DataFrame(
             {"latitude": latitudes, "longitude": longitudes, "area_km2": side_m**2 / 1e6, "probability": probability}
         )
-
-    def to_bytes(self) -> bytes:
-        """Plain arrays in NumPy's archive format, which any later engine can read."""
-        archive = io.BytesIO()
-        np.savez(
-            archive,
-            origin=[self.projection.latitude, self.projection.longitude],
-            x_edges=self.grid.x_edges,
-            y_edges=self.grid.y_edges,
-            density=self.density,
-            is_probability=self.is_probability,
-        )
-        return archive.getvalue()
-
-    @classmethod
-    def from_bytes(cls, content: bytes) -> "Surface":
-        """Read what `to_bytes` wrote."""
-        with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
-            projection, grid = LocalProjection(*arrays["origin"].tolist()), Grid(arrays["x_edges"], arrays["y_edges"])
-            return cls(projection, grid, arrays["density"], bool(arrays["is_probability"]))

@@ -1,12 +1,9 @@
-import json
-from dataclasses import asdict
-
 import numpy as np
 import pytest
 
 from core.errors import InputError
 from core.geography.projection import LocalProjection
-from core.profiling.engine import Profile, profile
+from core.profiling.engine import profile
 from core.profiling.regions import regions
 from core.profiling.settings import MODELS, ProfileSettings
 from core.profiling.sites import MOST_SITES, Sites
@@ -99,13 +96,3 @@ def test_bad_coordinates_and_missing_layers_are_refused():
 def test_below_five_sites_the_profile_is_weak():
     assert "weak" in profile(sites_at(scatter(4))).warnings[0]
     assert profile(sites_at(scatter(6))).warnings == ()
-
-
-def test_a_profile_and_its_settings_are_stored_whole():
-    points = [*scatter(6, 300), *scatter(6, 300, (5000, 0))]
-    made = profile(sites_at(points, starts=days(np.arange(12) * 5)), ProfileSettings(buffer_m=50))
-    read = Profile.from_bytes(made.to_bytes())
-    assert made.move is not None
-    assert (read.findings, read.move, read.settings) == (made.findings, made.move, made.settings)
-    assert read.surface.cells().equals(made.surface.cells())
-    assert hash(ProfileSettings(**json.loads(json.dumps(asdict(made.settings))))) == hash(made.settings)
