@@ -8,9 +8,8 @@ import pandas as pd
 
 from core.casework import datasets
 from core.casework.dismissals import list_dismissals
-from core.casework.references import SeriesChoice, choice_of_dismissal, choice_of_series, open_candidates
+from core.casework.references import SeriesChoice, choice_of_dismissal, confirmed_choices, open_candidates
 from core.casework.runs import Search
-from core.casework.series_store import list_series
 from core.series.evidence import expected_by_chance
 from core.words import counted
 
@@ -32,10 +31,10 @@ class Entry:
 
 
 def choices_on(search: Search, shelf: str) -> list[SeriesChoice]:
-    """Candidates best first; confirmed and dismissed series newest first."""
+    """The series on one of the `SHELVES`."""
     workspace, dataset_id = search.workspace, search.version.dataset_id
     if shelf == "confirmed":
-        return [choice_of_series(series) for series in list_series(workspace, dataset_id)]
+        return confirmed_choices(workspace, dataset_id)
     if shelf == "dismissed":
         return [choice_of_dismissal(dismissal) for dismissal in list_dismissals(workspace, dataset_id)]
     return open_candidates(search)

@@ -83,10 +83,15 @@ def open_candidates(search: Search) -> list[SeriesChoice]:
     ]
 
 
+def confirmed_choices(workspace: Workspace, dataset_id: str) -> list[SeriesChoice]:
+    """Confirmed series: the active ones, then the rest, each newest first."""
+    by_status = sorted(list_series(workspace, dataset_id), key=lambda series: series.status != "active")
+    return [choice_of_series(series) for series in by_status]
+
+
 def series_choices(workspace: Workspace, version: Version, candidates: int = 100) -> list[SeriesChoice]:
-    """Confirmed series, the active ones first, then the best candidates."""
-    by_status = sorted(list_series(workspace, version.dataset_id), key=lambda series: series.status != "active")
-    confirmed = map(choice_of_series, by_status)
+    """Confirmed series, then the best candidates."""
+    confirmed = confirmed_choices(workspace, version.dataset_id)
     return [*confirmed, *open_candidates(Search(workspace, version))[:candidates]]
 
 
