@@ -1,4 +1,4 @@
-"""A shared server under a crowd and under kills, on both set-ups. It takes about a quarter of an hour."""
+"""A shared server under a crowd and under kills, on both set-ups. It takes about eight minutes."""
 
 import tempfile
 from collections.abc import Callable, Iterator
