@@ -121,3 +121,9 @@ def withheld(codes: Iterable[str], code_book: Mapping[str, str], lapd: bool = Fa
         elif _PROCESS_WORDS.search(words) or (lapd and code in _LAPD_PROCESS):
             reasons[code] = "police process"
     return reasons
+
+
+def scorable_words(narratives: pd.Series) -> pd.Series:
+    """Each narrative's words in lower case, parted by spaces, less those for protected traits."""
+    words = narratives.astype("str").str.lower().str.replace(r"[^\pL\pM]+", " ", regex=True)
+    return words.str.replace(PROTECTED_WORDS.pattern, "", regex=True)

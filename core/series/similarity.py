@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from core.incidents.sensitive import scorable_words
 from core.incidents.table import Incidents, MoField
 from core.series.pairs import SpaceTime
 
@@ -93,8 +94,8 @@ class Tokens:
     One unit is added below the line, so that two lists holding only a near-universal code are not alike.
     """
 
-    def __init__(self, texts: pd.Series, separator: str) -> None:
-        lists = pc.split_pattern_regex(pc.utf8_lower(pa.array(texts.astype("str"), pa.large_string())), separator)
+    def __init__(self, texts: pd.Series) -> None:
+        lists = pc.split_pattern(pc.utf8_lower(pa.array(texts.astype("str"), pa.large_string())), " ")
         tokens = pc.list_flatten(lists)
         filled = pc.not_equal(tokens, "")
         rows = pc.list_parent_indices(lists).filter(filled).to_numpy()
@@ -122,7 +123,7 @@ class Person:
 
 def _of_field(table: pd.DataFrame, field: MoField) -> Similarity:
     values = table[field.column]
-    return Tokens(values, " ") if field.kind == "codes" else Category(values, field.groups)
+    return Tokens(values) if field.kind == "codes" else Category(values, field.groups)
 
 
 def _similarities(incidents: Incidents, space_time: SpaceTime) -> Iterator[Feature]:
@@ -141,7 +142,7 @@ def _similarities(incidents: Incidents, space_time: SpaceTime) -> Iterator[Featu
     if table["offence"].nunique() > 1:
         yield Feature("offence", "Offence", Category(table["offence"]))
     if table["narrative"].nunique() > 1:
-        yield Feature("narrative", "Narrative", Tokens(table["narrative"], r"[^\pL\pN\pM]+"))
+        yield Feature("narrative", "Narrative", Tokens(scorable_words(table["narrative"])))
 
     varied = [field for field in incidents.fields if table[field.column].nunique() > 1]
     for topic in ("suspect", "victim"):

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from core.incidents.sensitive import PROTECTED_WORDS
+from core.incidents.sensitive import scorable_words
 
 _COMMONEST_SHARE = 0.25
 _ALIKE_SHARE = 0.5
@@ -27,8 +27,7 @@ class Narratives:
     @classmethod
     def build(cls, texts: pd.Series) -> "Narratives":
         """Words of three letters or more, less those for protected traits and those too rare or common to tell."""
-        plain = pc.replace_substring_regex(pa.array(texts.fillna("").str.lower().tolist(), pa.string()), r"\PL+", " ")
-        split = pa.array([PROTECTED_WORDS.sub("", text).split() for text in plain.to_pylist()], pa.list_(pa.string()))
+        split = pc.utf8_split_whitespace(pa.array(scorable_words(texts).fillna("").tolist(), pa.string()))
         tokens = pc.dictionary_encode(pc.list_flatten(split))
         cells = (np.asarray(pc.list_parent_indices(split)), np.asarray(tokens.indices))
         has = sparse.csr_array((np.ones(len(tokens), bool), cells), (len(texts), len(tokens.dictionary)))

@@ -45,6 +45,11 @@ def test_narratives_match_on_rare_words_in_any_script_and_case():
     assert similarity(incidents, "narrative", 2, 3) == 0
 
 
+def test_narratives_never_match_on_protected_traits():
+    texts = ["Hispanic; HOMELESS, black male", "hispanic homeless Black  male", "crowbar", "ladder"]
+    assert similarity(in_a_row(4, narrative=texts), "narrative", 0, 1) == 0
+
+
 def test_a_suspects_parts_make_one_feature():
     fields = [MoField("sex", topic="suspect"), MoField("car", topic="suspect")]
     incidents = in_a_row(4, fields, sex=["m", "m", "f", "f"], car=["van", "bike", None, None])
