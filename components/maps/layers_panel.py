@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 from components.data.upload import upload_box
 from components.maps.tile_server import tile_server_control
 from components.markup import markup
+from components.options import options_of
 from components.panels import panel
 from components.server.access import Role, audit, callback, current_user, notify, read_only
 from components.server.jobs import Job
@@ -32,7 +33,7 @@ def layers_panel() -> Component:
         dmc.Select(
             id="layer-kind",
             label="Kind of layer",
-            data=[{"value": kind, "label": label} for kind, label in KINDS.items()],
+            data=options_of(KINDS),
             value="streets",
             allowDeselect=False,
         ),

@@ -9,6 +9,7 @@ from dash import Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
 from components.icons import icon
+from components.options import options_of
 from components.server.access import Role, audit, callback, read_only
 from core.casework.publishing import draft_bulletin, issue_bulletin, masthead_of, remember_masthead, series_in
 from core.casework.workspace import current_workspace
@@ -61,7 +62,7 @@ def bulletin_form(prefix: str, snapshot: Snapshot) -> Component:
         field("timing", "When it happens", 2),
         field("action", "Recommended action", 2),
     ]
-    papers = [{"value": paper, "label": label} for paper, label in PAPERS.items()]
+    papers = options_of(PAPERS)
     agency = [
         field("agency", "Agency", placeholder="Your agency's name"),
         field("contact", "Unit and contact"),

@@ -8,6 +8,7 @@ import dash_mantine_components as dmc
 from dash import Input, Output, State, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
+from components.options import options_of
 from components.server.access import Role, audit, callback, current_user
 from components.server.deployment import is_desktop
 from core.casework import schema
@@ -51,7 +52,7 @@ def share_form(prefix: str, snapshot: Snapshot) -> Component:
     """What the dialog asks."""
     title = snapshot.dossier.title[:MAX_TITLE] if snapshot.dossier else "Geographic profile"
     studies = [{"value": study.id, "label": study.title} for study in list_studies(current_workspace())]
-    lifetimes = [{"value": days, "label": label} for days, label in LIFETIMES.items()]
+    lifetimes = options_of(LIFETIMES)
     choices = [
         dmc.Select(id=f"{prefix}-days", label="Link expires", data=lifetimes, value=NEVER, allowDeselect=False),
         dmc.Select(id=f"{prefix}-study", label="Add to case study", data=studies, placeholder="None"),

@@ -7,6 +7,7 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
+from components.options import options_of
 from components.panels import failed_state
 from components.routing import PageRequest, link, navigate
 from components.server.access import Role, callback
@@ -76,7 +77,7 @@ def advanced_controls(search: Search) -> Component:
     query, model = _query_of(search.settings), search.cores_model()
 
     def choice(name: str, label: str, options: Mapping[str, str]) -> Component:
-        data = [{"value": value, "label": words} for value, words in options.items()]
+        data = options_of(options)
         return dmc.Select(
             id={"detection-setting": name}, label=label, data=data, value=query[name], allowDeselect=False, size="xs"
         )

@@ -65,8 +65,8 @@ def _one_of(name: str, label: str, options: tuple[str, ...], value: str) -> Comp
 
 def _crimes(label: str, search: Search, choice: SeriesChoice) -> Component:
     """Numbered as on the page."""
-    ids = datasets.load(search.workspace, search.version.id).ids
-    in_order = ids[ids.isin(choice.incident_ids)]
+    incidents = datasets.load(search.workspace, search.version.id)
+    in_order = incidents.ids[incidents.rows_among(choice.incident_ids)]
     data = [{"value": each, "label": f"{number}. {each}"} for number, each in enumerate(in_order, 1)]
     return _field(dmc.MultiSelect, "crimes", label, data=data, value=[], searchable=True)
 

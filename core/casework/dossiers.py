@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from core.casework import datasets
 from core.casework.preferences import units_of
 from core.casework.references import SeriesChoice
@@ -21,16 +19,10 @@ from core.series.reasons import Fit
 MAX_CRIMES = 300
 
 
-def rows_present(incidents: Incidents, incident_ids: Iterable[str]) -> np.ndarray:
-    """The rows, in order of time, of those ids that are among the incidents."""
-    rows = incidents.ids.get_indexer(list(incident_ids))
-    return np.sort(rows[rows >= 0])
-
-
 def scorable_ids(search: Search, incident_ids: Iterable[str]) -> list[str]:
     """Those that the search could use, in order of time. A later import may have taken one's place away."""
     located = search.evidence().incidents
-    return located.ids[rows_present(located, incident_ids)].tolist()
+    return located.ids[located.rows_among(incident_ids)].tolist()
 
 
 def crimes_of_fits(incidents: Incidents, fits: Sequence[Fit], first_number: int = 1) -> tuple[Crime, ...]:
@@ -64,7 +56,7 @@ def _dossier(search: Search, choice: SeriesChoice) -> Dossier:
     for incident_id, probability in zip(choice.incident_ids, choice.membership, strict=False):
         if incident_id in fits:  # the figure that weights this crime in a profile
             fits[incident_id] = replace(fits[incident_id], probability=probability)
-    crimes = crimes_at(incidents, rows_present(incidents, choice.incident_ids), fits)
+    crimes = crimes_at(incidents, incidents.rows_among(choice.incident_ids), fits)
     dossier = Dossier(
         title=choice.title,
         sentence=explanation.sentence,

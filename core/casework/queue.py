@@ -12,9 +12,9 @@ from core.casework.runs import Search
 from core.casework.series_store import Series, list_series
 from core.series.dossier import Crime
 from core.series.evidence import Tempo, explain, fit_reports, tempo_of
+from core.series.labels import SMALLEST_SERIES
 
 CANDIDATES_SHOWN = 6
-SMALLEST_SERIES = 3
 
 
 @dataclass(frozen=True)

@@ -60,11 +60,11 @@ def selection_reference(selection_id: str) -> str:
     return _SELECTION + selection_id
 
 
-def _choice_of_candidate(key: str, candidate: Candidate) -> SeriesChoice:
+def _choice_of_candidate(candidate: Candidate) -> SeriesChoice:
     # Only the evidence method gives probabilities, and it gives them for members too.
     return SeriesChoice(
-        key,
-        _title(key),
+        candidate.key,
+        _title(candidate.key),
         candidate.incident_ids,
         candidate.membership,
         candidate.confidence,
@@ -78,9 +78,7 @@ def open_candidates(search: Search) -> list[SeriesChoice]:
         return []
     workspace, dataset_id = search.workspace, search.version.dataset_id
     confirmed, dismissed = list_series(workspace, dataset_id), list_dismissals(workspace, dataset_id)
-    return [
-        _choice_of_candidate(each.key, each) for each in undecided(search.last_run.candidates, confirmed, dismissed)
-    ]
+    return [_choice_of_candidate(each) for each in undecided(search.last_run.candidates, confirmed, dismissed)]
 
 
 def confirmed_choices(workspace: Workspace, dataset_id: str) -> list[SeriesChoice]:
@@ -110,7 +108,7 @@ def resolve(search: Search, reference: str) -> SeriesChoice:
                 return choice_of_dismissal(dismissal)
         current = search.last_run.by_key.get(reference) if search.last_run else None
         if candidate := current or earlier_candidate(workspace, dataset_id, reference):
-            return _choice_of_candidate(reference, candidate)
+            return _choice_of_candidate(candidate)
     raise InputError("The series in this link is not in this dataset any more; choose one from the list.")
 
 

@@ -94,6 +94,11 @@ class Incidents:
             raise InputError(f"Incident {wanted[rows.argmin()]} is not among the usable incidents; check its id.")
         return rows
 
+    def rows_among(self, incident_ids: Iterable[str]) -> np.ndarray:
+        """The rows, in order of time, of those ids that are here."""
+        rows = self.ids.get_indexer(list(incident_ids))
+        return np.sort(rows[rows >= 0])
+
     def take(self, rows: np.ndarray) -> "Incidents":
         """The incidents at these ascending rows, or under this mask."""
         return replace(self, table=self.table.iloc[rows].reset_index(drop=True))

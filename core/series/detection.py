@@ -8,9 +8,7 @@ import pandas as pd
 from core.incidents.table import Incidents
 from core.progress import Progress, part_of, silent
 from core.series.candidates import Candidate
-from core.series.settings import LINKAGES, METHODS, SOLVERS, DetectionSettings
-
-__all__ = ["LINKAGES", "METHODS", "SOLVERS", "DetectionSettings", "detect", "series_table"]
+from core.series.settings import DetectionSettings
 
 
 def detect(

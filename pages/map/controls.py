@@ -7,6 +7,7 @@ import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
+from components.options import options_of
 from core.casework.references import SeriesChoice
 from core.geography.layers import Layers
 from core.profiling.settings import DECAYS, METRICS, MODELS, ProfileSettings, usable_metrics
@@ -95,7 +96,7 @@ def _select(
     return dmc.Select(
         id=f"map-{name}",
         label=label,
-        data=[{"value": value, "label": words} for value, words in options.items()],
+        data=options_of(options),
         value=request.choice(name, default, options),
         allowDeselect=default is None,
         clearable=default is None,

@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 from components.icons import icon
 from components.markup import markup
 from components.menus import menu
+from components.options import options_of
 from components.panels import note, page_heading
 from components.reports.actions import report_actions
 from components.routing import PageRequest, keep_in_url, link, page
@@ -40,10 +41,6 @@ def _ranking(search: Search, shelf: str, order: str, chosen: str) -> tuple[Compo
     return markup("ranking.html", entries=entries, when_empty=_WHEN_EMPTY[shelf], **shown), first
 
 
-def _options(labels: dict[str, str]) -> list[dict[str, str]]:
-    return [{"value": value, "label": label} for value, label in labels.items()]
-
-
 def _results(search: Search, query: dict[str, str]) -> Component:
     request = PageRequest(query)
     selection = request.text("selection")
@@ -54,11 +51,11 @@ def _results(search: Search, query: dict[str, str]) -> Component:
     chosen = chosen or (first.reference if first else "")
     side = [
         dmc.SegmentedControl(
-            id="series-shelf", data=_options(SHELVES), value=shelf, size="xs", **{"aria-label": "Show"}
+            id="series-shelf", data=options_of(SHELVES), value=shelf, size="xs", **{"aria-label": "Show"}
         ),
         dmc.Select(
             id="series-order",
-            data=_options(ORDERS),
+            data=options_of(ORDERS),
             value=order,
             allowDeselect=False,
             size="xs",

@@ -71,8 +71,7 @@ class EvidenceModel:
 
     def crimes_among(self, incident_ids: Iterable[str]) -> np.ndarray:
         """The same, passing over ids that the model does not hold."""
-        rows = self.incidents.ids.get_indexer(list(incident_ids))
-        return np.unique(self._crime_of_row[rows[rows >= 0]])
+        return np.unique(self._crime_of_row[self.incidents.rows_among(incident_ids)])
 
     def ids_of(self, crimes: np.ndarray) -> list[str]:
         """The incident id of each crime."""

@@ -5,9 +5,10 @@ import pytest
 
 from core.errors import InputError
 from core.series.candidates import Candidate
-from core.series.detection import LINKAGES, DetectionSettings, detect, series_table
+from core.series.detection import detect, series_table
 from core.series.metrics import run_curve
 from core.series.model import fit_model
+from core.series.settings import LINKAGES, DetectionSettings
 from tests.core.series.crime_tables import background, incidents_of, rows, town_with_series
 
 CORES = DetectionSettings("cores")

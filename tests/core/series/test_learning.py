@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from core.errors import InputError
-from core.series.detection import DetectionSettings, detect
+from core.series.detection import detect
 from core.series.learning import learn_weights
 from core.series.metrics import run_curve
+from core.series.settings import DetectionSettings
 from core.series.weights_mip import COST_OF_A_FEATURE, MARGIN, Examples, solve
 from tests.core.series.crime_tables import town_with_series
 
