@@ -14,9 +14,9 @@ from core.series.settings import CORE_SIZES, LINKAGES, METHODS, SOLVERS, Detecti
 from core.words import counted
 
 if TYPE_CHECKING:
-    from core.casework.workspace import Workspace
     from core.geography.layers import LayerKind
     from core.incidents.table import Incidents
+    from core.storage.workspace import Workspace
 
 Arguments = argparse.Namespace
 _LAYER_KINDS: tuple["LayerKind", ...] = ("streets", "transit", "population", "water")
@@ -78,8 +78,8 @@ def _incidents_and_training(args: Arguments) -> tuple["Incidents", "Incidents | 
 
 
 def _check(args: Arguments) -> None:
-    from core.incidents.clean import write_clean
     from core.incidents.reading import read_incidents
+    from core.reports.incident_table import write_clean
 
     reading = read_incidents(args.file, _read_options(args))
     if args.out:
@@ -100,7 +100,8 @@ def _detect(args: Arguments) -> None:
 
 def _similar(args: Arguments) -> None:
     from core.incidents.lookups import read_queries
-    from core.series.evidence import rank_similar, search_file
+    from core.series.evidence.model import search_file
+    from core.series.evidence.weighing import rank_similar
 
     if args.top < 1:
         raise InputError("--top must be 1 or more.")
@@ -243,7 +244,7 @@ def main(arguments: list[str] | None = None) -> None:
     except KeyboardInterrupt:
         sys.exit(130)
     except Exception as error:
-        from core.casework.faults import explain
+        from core.storage.faults import explain
 
         sentence = explain(error)
         if sentence is None and isinstance(error, OSError):

@@ -7,7 +7,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-TOPICS = ("evidence", "cores", "profiling", "maps", "importing", "commands", "browsing", "reports", "server")
+TOPICS = ("evidence", "cores", "profiling", "maps", "importing", "commands", "browsing", "reports")
 _VERDICTS = {True: "yes", False: "**no**", None: ""}
 
 

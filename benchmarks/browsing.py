@@ -1,5 +1,7 @@
 """Click to paint, in Chromium against the real server, for starting, opening pages, selecting and filtering."""
 
+import os
+import shutil
 import statistics
 import tempfile
 import time
@@ -7,11 +9,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from selenium import webdriver
+from selenium.webdriver.common.by import By
 
 from benchmarks.figures import Figure
 from benchmarks.serving import serving
 from core.demo.simulate import simulate, write_export
-from tests.browser.driving import Driver, chromium_options
 
 SIZES = (500, 5000, 100_000)
 PAGES = ("/data", "/incidents", "/series", "/map", "/studies", "/briefing")
@@ -44,12 +46,8 @@ Times = dict[str, tuple[float, float | None]]
 
 def measure(shared: Path | None) -> Iterator[Figure]:
     """A page is timed on its first opening; a selection is the median of several different ones."""
-    with tempfile.TemporaryDirectory() as directory, webdriver.Chrome(options=chromium_options()) as chrome:
+    with tempfile.TemporaryDirectory() as directory, _chromium() as browser:
         folder = Path(directory)
-        chrome.set_script_timeout(600)
-        chrome.execute_cdp_cmd("Page.setBypassCSP", {"enabled": True})
-        browser = Driver(chrome, "")
-        browser.resize(1366, 768)
         yield from _starts(browser, folder / "workspace")
         runs = []
         for size in SIZES:
@@ -66,20 +64,32 @@ def measure(shared: Path | None) -> Iterator[Figure]:
         yield Figure(what, data, measured, target=target, met=met)
 
 
-def _starts(browser: Driver, workspace: Path) -> Iterator[Figure]:
+def _chromium() -> webdriver.Chrome:
+    os.environ["SE_OFFLINE"] = "true"
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium") or ""
+    flags = "--headless --disable-gpu --disable-dev-shm-usage --disable-background-networking --window-size=1366,900"
+    for flag in [*flags.split(), *["--no-sandbox"] * (os.geteuid() == 0)]:
+        options.add_argument(flag)
+    browser = webdriver.Chrome(options=options)
+    browser.implicitly_wait(600)
+    browser.set_script_timeout(600)
+    browser.execute_cdp_cmd("Page.setBypassCSP", {"enabled": True})
+    return browser
+
+
+def _starts(browser: webdriver.Chrome, workspace: Path) -> Iterator[Figure]:
     for what, allowed in (("First start", 15), ("Warm start", 3)):
         started = time.perf_counter()
-        with serving(workspace) as browser.base_url:
-            browser.driver.get(browser.base_url)
-            browser.find(".tally")
+        with serving(workspace) as address:
+            browser.get(address)
+            browser.find_element(By.CSS_SELECTOR, ".tally")
             seconds = time.perf_counter() - started
-        yield Figure(
-            f"{what}, to the morning queue", "the demo", f"{seconds:.1f} s", "", f"{allowed} s", seconds <= allowed
-        )
+        yield Figure(f"{what}, to the inbox", "the demo", f"{seconds:.1f} s", "", f"{allowed} s", seconds <= allowed)
 
 
-def _timed(browser: Driver, *actions: str) -> float:
-    return statistics.median(browser.driver.execute_async_script(_TIME_TO_PAINT, action) for action in actions)
+def _timed(browser: webdriver.Chrome, *actions: str) -> float:
+    return statistics.median(browser.execute_async_script(_TIME_TO_PAINT, action) for action in actions)
 
 
 def _click(css: str) -> str:
@@ -94,29 +104,30 @@ def _open(path: str) -> str:
     return _click(f"nav a[href^='{path}?']")
 
 
-def _session(browser: Driver, workspace: Path, export: Path) -> Times:
+def _session(browser: webdriver.Chrome, workspace: Path, export: Path) -> Times:
     times: Times = {}
-    with serving(workspace) as browser.base_url:
-        browser.open("/data")
-        browser.driver.execute_script("performance.setResourceTimingBufferSize(100000)")
+    with serving(workspace) as address:
+        browser.get(f"{address}/data")
+        upload = browser.find_element(By.CSS_SELECTOR, "#data-upload-file")
+        browser.execute_script("performance.setResourceTimingBufferSize(100000)")
         started = time.perf_counter()
-        browser.find("#data-upload-file").send_keys(str(export))
-        browser.find(".preview-dot")
+        upload.send_keys(str(export))
+        browser.find_element(By.CSS_SELECTOR, ".preview-dot")
         times["Upload and preview"] = 1000 * (time.perf_counter() - started), None
         _timed(browser, _set("data-destination", "new"))
         times["Import"] = _timed(browser, _click("#data-import")), None
         times["First detection"] = _timed(browser, _open("/series")), None
-        times["Open the queue"] = _timed(browser, _open("/")), 1000
+        times["Open the inbox"] = _timed(browser, _open("/")), 1000
         for path in PAGES:
             times[f"Open {path}"] = _timed(browser, _open(path)), 1000
             times |= _actions_on(browser, path)
-        times[LARGEST_RESPONSE] = browser.driver.execute_script(_LARGEST_KB), 1000
+        times[LARGEST_RESPONSE] = browser.execute_script(_LARGEST_KB), 1000
     return times
 
 
-def _actions_on(browser: Driver, path: str) -> Times:
+def _actions_on(browser: webdriver.Chrome, path: str) -> Times:
     def each_series() -> float:
-        listed = len(browser.find_all(".choices button"))
+        listed = len(browser.find_elements(By.CSS_SELECTOR, ".choices button"))
         return _timed(
             browser, *(_click(f".choices li:nth-child({1 + n % listed}) button") for n in range(1, REPEATS + 1))
         )

@@ -15,14 +15,14 @@ from benchmarks.figures import Figure, median_seconds, run_command
 from core.demo.simulate import simulate, write_export
 from core.incidents.reading import read_incidents
 from core.incidents.table import Incidents
-from core.series.cores import enumerate_cores
+from core.series.cores.enumeration import enumerate_cores
+from core.series.cores.ilp import WINDOW, network_of, solve_window
+from core.series.cores.inspection import inspect_series
+from core.series.cores.learning import learn_weights
+from core.series.cores.model import compare, fit_model
 from core.series.detection import detect
-from core.series.ilp import WINDOW, network_of, solve_window
-from core.series.inspection import inspect_series
 from core.series.labels import with_series
-from core.series.learning import learn_weights
-from core.series.metrics import run_curve
-from core.series.model import compare, fit_model
+from core.series.precision_recall import run_curve
 from core.series.settings import LINKAGES, DetectionSettings
 
 CORES = DetectionSettings("cores")

@@ -14,7 +14,8 @@ import pandas as pd
 
 from benchmarks.figures import Figure, median_seconds, run_command
 from core.demo.simulate import simulate, write_export
-from core.series.evidence import EvidenceModel, explain, find_series, search_file, similar
+from core.series.evidence.explanation import explain, similar
+from core.series.evidence.model import EvidenceModel, find_series, search_file
 
 # The data, then the stated distance x days baseline and the target, each at 53% and 80% precision.
 _SERIES_CASES = {

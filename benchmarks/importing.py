@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.figures import Figure, median_seconds, run_command
-from core.casework import datasets
-from core.casework.workspace import open_workspace
+from core import limits
+from core.casework.datasets import datasets
 from core.errors import InputError
-from core.incidents import limits
-from core.incidents.cells import read_cells
+from core.incidents.formats.cells import read_cells
 from core.incidents.options import ReadOptions
 from core.incidents.reading import read_incidents
+from core.storage.workspace import open_workspace
 
 _DATA = "simulated export, 24 columns"
 _REAL_EXPORTS = {

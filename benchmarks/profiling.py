@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.figures import Figure, median_seconds, run_command
-from benchmarks.offenders import crimes_m, offenders, solved
 from core.demo.demo import demo
+from core.demo.journeys import crimes_m, offenders, solved
 from core.geography.projection import LocalProjection
 from core.profiling.accuracy import measure_accuracy
 from core.profiling.engine import profile

@@ -8,23 +8,25 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.figures import Figure
-from core.casework import curation, datasets, views
-from core.casework.briefings import Briefing
-from core.casework.dossiers import dossier_of
+from core.casework.datasets import datasets
 from core.casework.layers import add_layer
-from core.casework.publishing import draft_bulletin, export_study, issue_bulletin
-from core.casework.references import SeriesChoice, choice_of_ids, open_candidates
-from core.casework.runs import Search
-from core.casework.series_store import Change
-from core.casework.studies import Step, Study, save_study
-from core.casework.workspace import Workspace, open_workspace
+from core.casework.patterns import curation
+from core.casework.patterns.confirmed import Change
+from core.casework.patterns.dossiers import dossier_of
+from core.casework.patterns.references import SeriesChoice, choice_of_ids, open_candidates
+from core.casework.patterns.searches import Search
+from core.casework.sharing import views
+from core.casework.sharing.briefings import Briefing
+from core.casework.sharing.publishing import draft_bulletin, export_study, issue_bulletin
+from core.casework.sharing.studies import Step, Study, save_study
 from core.demo.demo import demo
 from core.demo.simulate import simulate
 from core.geography.layers import Layers
 from core.incidents.table import Incidents
 from core.reports.bulletin import Masthead
 from core.reports.snapshot import Snapshot
-from core.reports.trends import equal_rate_p_values, holm
+from core.storage.workspace import Workspace, open_workspace
+from core.timing.trends import equal_rate_p_values, holm
 
 SERIES_BRIEFED = 5
 LONG_SERIES = 60

@@ -8,9 +8,9 @@ from components.icons import icon
 from components.routing import PAGES, link, navigate
 from components.server.access import Role, callback, current_user, read_only
 from components.server.account_menu import account_menu
-from core.casework.datasets import Version
+from core.casework.datasets.datasets import Version
 from core.casework.preferences import set_units, units_of
-from core.casework.workspace import current_workspace
+from core.storage.workspace import current_workspace
 from core.units import Units
 
 NAVIGATION = ("/", "/data", "/incidents", "/series", "/map", "/evaluation", "/briefing", "/studies", "/admin")

@@ -12,7 +12,7 @@ _TEMPLATES = TEMPLATES.overlay(loader=ChoiceLoader([PackageLoader("components"),
 
 
 class _Markup(Component):
-    """Drawn by assets/markup.js."""
+    """Drawn by assets/scripts/markup.js."""
 
     _namespace = "throughline"
     _type = "Markup"

@@ -12,7 +12,7 @@ from dash import Input, clientside_callback, set_props
 from dash.development.base_component import Component
 
 from components.server.access import Role
-from core.casework.datasets import Version
+from core.casework.datasets.datasets import Version
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from components.header import header
 from components.panels import empty_state, failed_state, page_heading
 from components.routing import PAGES, Page, PageRequest
 from components.server.access import Role, audit, callback, current_user
-from core.casework.datasets import list_datasets
-from core.casework.workspace import current_workspace
+from core.casework.datasets.datasets import list_datasets
 from core.errors import InputError
+from core.storage.workspace import current_workspace
 
 _BLUES = ["#edf4fc", "#d9e7f6", "#b0cdee", "#8bc0f2", "#5d99d8", "#3d80c6", "#2369ad", "#14508c", "#104274", "#0c345c"]
 _SLATES = ["#e5eaf1", "#c3ccd9", "#a2aebf", "#7d8a9d", "#3f4b5c", "#313b49", "#242d39", "#1b222c", "#161c24", "#12171e"]

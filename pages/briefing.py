@@ -12,10 +12,10 @@ from components.icons import icon
 from components.markup import markup
 from components.routing import PageRequest, keep_in_url, link, navigate, page
 from components.server.access import Role, audit, callback, current_user, route
-from core.casework import datasets
-from core.casework.briefings import MOST_SERIES, Briefing
-from core.casework.references import SeriesChoice
-from core.casework.workspace import current_workspace
+from core.casework.datasets import datasets
+from core.casework.patterns.references import SeriesChoice
+from core.casework.sharing.briefings import MOST_SERIES, Briefing
+from core.storage.workspace import current_workspace
 from core.words import counted
 
 NO_SERIES = "none"

@@ -7,8 +7,8 @@ from components.panels import page_heading
 from components.reports.snapshot_view import snapshot_view
 from components.routing import PageRequest, page
 from components.server.access import Role, audit
-from core.casework.views import open_view
-from core.casework.workspace import current_workspace
+from core.casework.sharing.views import open_view
+from core.storage.workspace import current_workspace
 from core.words import day
 
 

@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from core.casework.workspace import current_workspace
+from core.storage.workspace import current_workspace
 from tests.browser.driving import chromium_options
 
 pytest_plugins = ["tests.services"]

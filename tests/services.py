@@ -14,8 +14,8 @@ from pathlib import Path
 import argon2
 import pytest
 
-from core.casework import accounts
-from core.casework.workspace import current_workspace
+from core.accounts import accounts
+from core.storage.workspace import current_workspace
 
 SETUPS = ("embedded", "services")
 PASSWORD = "four words will do"

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from core.casework import datasets
+from core.casework.datasets import datasets
 from core.incidents.reading import read_incidents
 
 SKYLIGHT = [f"SKY-{number}" for number in range(1, 9)]

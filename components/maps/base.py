@@ -9,12 +9,12 @@ from dash.development.base_component import Component
 
 from components.server.access import Role, current_user, route
 from core.casework.basemaps import MAX_ZOOM, MIN_ZOOM, OPENSTREETMAP, draw_tile, tile_server
-from core.casework.cache import content_key, engine_version
 from core.casework.layers import list_layers
 from core.casework.preferences import units_of
-from core.casework.workspace import current_workspace
 from core.geography.bounds import Bounds
 from core.geography.mercator import TILE_PX
+from core.storage.cache import content_key, engine_version
+from core.storage.workspace import current_workspace
 from core.units import Units
 
 _TILE = "<any(light, dark):theme>/<int:zoom>/<int:column>/<int:row>.png"
@@ -68,7 +68,7 @@ def _tiles(bounds: Bounds, version_id: str | None) -> Component:
     with_places = version_id and not streets and current_user().may(Role.ANALYST)
     path = f"/places/{version_id}" if with_places else "/basemap"
     edition = content_key((engine_version(), [layer.id for layer in layers]))[:12]
-    # assets/maps.js fills in the theme.
+    # assets/scripts/maps.js fills in the theme.
     url = path + "/{theme}/{z}/{x}/{y}.png?edition=" + edition
     return dl.TileLayer(url=url, tileSize=TILE_PX, maxZoom=MAX_ZOOM, updateWhenZooming=False)
 

@@ -65,7 +65,7 @@ def point_feature(latitude: float, longitude: float, properties: dict[str, Any])
 
 
 def point_layer(layer_id: Any, drawn_as: str, features: list[dict[str, Any]] | None = None, **props: Any) -> Component:
-    """Points drawn by a function of assets/maps.js. Leaflet's own way would show a tooltip as HTML."""
+    """Points drawn by a function of assets/scripts/maps.js. Leaflet's own way would show a tooltip as HTML."""
     if features is not None:
         props["data"] = {"type": "FeatureCollection", "features": features}
     return dl.GeoJSON(

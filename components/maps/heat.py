@@ -7,8 +7,8 @@ from dash.development.base_component import Component
 
 from components.markup import markup
 from core.casework.preferences import units_of
-from core.casework.workspace import current_workspace
-from core.geography.heat import Heat
+from core.profiling.heat import Heat
+from core.storage.workspace import current_workspace
 
 
 def heat_overlay(heat: Heat) -> list[Component]:

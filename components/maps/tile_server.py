@@ -6,8 +6,8 @@ from dash.development.base_component import Component
 
 from components.server.access import Role, audit, callback, current_user, read_only
 from core.casework.basemaps import OPENSTREETMAP, set_tile_server, tile_server
-from core.casework.workspace import current_workspace
 from core.errors import InputError
+from core.storage.workspace import current_workspace
 
 
 def tile_server_control() -> Component:

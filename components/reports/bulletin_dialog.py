@@ -11,12 +11,12 @@ from dash.development.base_component import Component
 from components.icons import icon
 from components.options import options_of
 from components.server.access import Role, audit, callback, read_only
-from core.casework.publishing import draft_bulletin, issue_bulletin, masthead_of, remember_masthead, series_in
-from core.casework.workspace import current_workspace
-from core.reports.bulletin import PAPERS, Masthead, Wording
+from core.casework.sharing.publishing import draft_bulletin, issue_bulletin, masthead_of, remember_masthead, series_in
+from core.reports.bulletin import PAPERS, BulletinText, Masthead
 from core.reports.snapshot import Snapshot
+from core.storage.workspace import current_workspace
 
-_WORDING = [field.name for field in fields(Wording)]
+_WORDING = [field.name for field in fields(BulletinText)]
 _MASTHEAD = [field.name for field in fields(Masthead)]
 
 
@@ -38,7 +38,7 @@ def register_bulletin_dialog(prefix: str, states: Sequence[State], snapshot_of: 
     )
     def download(_: int, wording: list[str], masthead: list[str], addresses: bool, values: list[Any]) -> dict[str, Any]:
         workspace, snapshot = current_workspace(), snapshot_of(*values)
-        content = issue_bulletin(workspace, snapshot, Wording(*wording), Masthead(*masthead), addresses=addresses)
+        content = issue_bulletin(workspace, snapshot, BulletinText(*wording), Masthead(*masthead), addresses=addresses)
         if not read_only():
             remember_masthead(workspace, Masthead(*masthead))
         number = series_in(snapshot).number

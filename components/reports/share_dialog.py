@@ -11,13 +11,13 @@ from dash.development.base_component import Component
 from components.options import options_of
 from components.server.access import Role, audit, callback, current_user
 from components.server.deployment import is_desktop
-from core.casework import schema
-from core.casework.publishing import for_sharing
-from core.casework.studies import get_study, list_studies, save_study
-from core.casework.views import save_view
-from core.casework.workspace import current_workspace
+from core.casework.sharing.publishing import for_sharing
+from core.casework.sharing.studies import get_study, list_studies, save_study
+from core.casework.sharing.views import save_view
 from core.reports.snapshot import Snapshot
 from core.reports.writing import MAX_TITLE
+from core.storage import schema
+from core.storage.workspace import current_workspace
 
 NEVER = "0"
 LIFETIMES = {NEVER: "Never", "7": "In 7 days", "30": "In 30 days", "90": "In 90 days"}

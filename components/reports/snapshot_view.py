@@ -15,13 +15,13 @@ from components.markup import markup
 from components.panels import panel
 from components.series.dossier_view import dossier_view
 from core.casework.preferences import units_of
-from core.casework.publishing import has_basemap
-from core.casework.workspace import current_workspace
+from core.casework.sharing.publishing import has_basemap
 from core.geography.bounds import unwrapped
-from core.geography.heat import Heat
+from core.profiling.heat import Heat
 from core.reports.map_picture import region_words
 from core.reports.snapshot import Snapshot
 from core.reports.writing import CAUTION
+from core.storage.workspace import current_workspace
 
 PROFILE_HEIGHT = "clamp(320px, 70vh, 860px)"
 

@@ -11,12 +11,13 @@ from dash.development.base_component import Component
 
 from components.routing import navigate, relink
 from components.server.access import Role, audit, callback, current_user, notify, read_only
-from core.casework import curation, datasets, dismissals
-from core.casework.references import SeriesChoice, resolve
-from core.casework.runs import Search
-from core.casework.series_store import Change, Series, get_series, history, list_series
-from core.casework.workspace import current_workspace
+from core.casework.datasets import datasets
+from core.casework.patterns import curation, dismissals
+from core.casework.patterns.confirmed import Change, Series, get_series, history, list_series
+from core.casework.patterns.references import SeriesChoice, resolve
+from core.casework.patterns.searches import Search
 from core.errors import InputError
+from core.storage.workspace import current_workspace
 
 _TITLES = {
     "confirm": "Confirm",

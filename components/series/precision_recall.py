@@ -6,7 +6,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from components.charts import COLOURS, chart, figure
-from core.series.metrics import Curve
+from core.series.precision_recall import Curve
 
 
 def share_axis(title: str) -> dict[str, Any]:

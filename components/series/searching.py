@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dash.development.base_component import Component
 
 from components.waiting import Awaited, Request
-from core.casework.runs import Search, run_search
-from core.casework.workspace import current_workspace
+from core.casework.patterns.searches import Search, run_search
+from core.storage.workspace import current_workspace
 from core.words import counted
 
 

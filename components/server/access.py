@@ -8,11 +8,11 @@ import dash
 import flask
 
 from components.server import deployment
-from core.casework import audit as trail
-from core.casework import faults
-from core.casework.roles import Role, User, local_user
-from core.casework.sessions import session_user
-from core.casework.workspace import current_workspace
+from core.accounts import audit as trail
+from core.accounts.roles import Role, User, local_user
+from core.accounts.sessions import session_user
+from core.storage import faults
+from core.storage.workspace import current_workspace
 
 __all__ = ["Role", "User", "audit", "callback", "current_user", "notify", "read_only", "route"]
 

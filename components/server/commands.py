@@ -8,11 +8,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from core.casework.roles import ACCOUNT_ROLES
+from core.accounts.roles import ACCOUNT_ROLES
 from core.errors import InputError
 
 if TYPE_CHECKING:
-    from core.casework.workspace import Workspace
+    from core.storage.workspace import Workspace
 
 
 def add_serve_options(parser: argparse.ArgumentParser) -> None:
@@ -66,7 +66,7 @@ def _add_workspace_option(parser: argparse.ArgumentParser) -> None:
 
 
 def _workspace(arguments: argparse.Namespace, must_exist: bool = False) -> "Workspace":
-    from core.casework.workspace import current_workspace, workspace_exists
+    from core.storage.workspace import current_workspace, workspace_exists
 
     if arguments.workspace:
         os.environ["THROUGHLINE_WORKSPACE"] = arguments.workspace
@@ -76,8 +76,8 @@ def _workspace(arguments: argparse.Namespace, must_exist: bool = False) -> "Work
 
 
 def _record(workspace: "Workspace", action: str, **details: Any) -> None:
-    from core.casework import audit
-    from core.casework.roles import local_user
+    from core.accounts import audit
+    from core.accounts.roles import local_user
 
     audit.record(workspace, local_user().name, action, details, "command line")
 
@@ -87,7 +87,7 @@ def _contents(counts: dict[str, int]) -> str:
 
 
 def _back_up(arguments: argparse.Namespace) -> None:
-    from core.casework.backup import back_up
+    from core.storage.backup import back_up
 
     workspace = _workspace(arguments, must_exist=True)
     counts = back_up(workspace, arguments.archive)
@@ -96,7 +96,7 @@ def _back_up(arguments: argparse.Namespace) -> None:
 
 
 def _restore(arguments: argparse.Namespace) -> None:
-    from core.casework.backup import restore
+    from core.storage.backup import restore
 
     workspace = _workspace(arguments)
     counts = restore(workspace, arguments.archive, arguments.replace)
@@ -115,7 +115,7 @@ def _new_password() -> str:
 
 
 def _add_user(arguments: argparse.Namespace) -> None:
-    from core.casework import accounts
+    from core.accounts import accounts
 
     workspace = _workspace(arguments)
     role = ACCOUNT_ROLES[arguments.role or ("analyst" if accounts.list_accounts(workspace) else "administrator")]
@@ -125,7 +125,7 @@ def _add_user(arguments: argparse.Namespace) -> None:
 
 
 def _reset_password(arguments: argparse.Namespace) -> None:
-    from core.casework import accounts
+    from core.accounts import accounts
 
     workspace = _workspace(arguments, must_exist=True)
     user = accounts.find_account(workspace, arguments.name).user
@@ -135,13 +135,13 @@ def _reset_password(arguments: argparse.Namespace) -> None:
 
 
 def _migrate(arguments: argparse.Namespace) -> None:
-    from core.casework.schema import FORMAT_VERSION
+    from core.storage.schema import FORMAT_VERSION
 
     _workspace(arguments)
     print(f"The workspace is in format {FORMAT_VERSION}.")
 
 
 def _work(arguments: argparse.Namespace) -> None:
-    from core.casework.job_queue import run_worker
+    from core.jobs.workers import run_worker
 
     run_worker(_workspace(arguments))

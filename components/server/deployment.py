@@ -5,7 +5,7 @@ import os
 from datetime import timedelta
 from urllib.parse import urlsplit
 
-from core.casework.configuration import whole_number
+from core.configuration import whole_number
 from core.errors import InputError
 
 SIGN_IN_VARIABLE = "THROUGHLINE_SIGN_IN"

@@ -8,7 +8,7 @@ from flask import request
 
 from components.server import deployment
 from components.server.access import Access, Role, current_user, declared_access, read_only
-from core.casework.workspace import READ_ONLY
+from core.storage.workspace import READ_ONLY
 
 CALLBACK_ENDPOINT = "/_dash-update-component"
 MAX_CALLBACK_BYTES = 128 * 2**20

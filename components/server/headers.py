@@ -7,7 +7,7 @@ import flask
 from flask import request
 
 from components.server import deployment
-from core.casework.workspace import current_workspace
+from core.storage.workspace import current_workspace
 
 _CODE_PATHS = ("/assets/", "/_dash-component-suites/", "/_favicon.ico")
 _SOURCE = re.compile(r"https?://(\*\.)?[a-z0-9.-]+(:\d+)?")

@@ -4,9 +4,9 @@ import flask
 import sqlalchemy as sa
 
 from components.server.access import Role, route
-from core.casework import jobs
-from core.casework.job_queue import worker_answers
-from core.casework.workspace import current_workspace
+from core.jobs import jobs
+from core.jobs.workers import worker_answers
+from core.storage.workspace import current_workspace
 
 
 @route("/health", role=Role.PUBLIC)

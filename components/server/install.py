@@ -14,9 +14,9 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 
 from components.server import deployment, guard, headers, health, sign_in  # noqa: F401 (health declares a route)
 from components.server.access import routes
-from core.casework import faults
-from core.casework.workspace import current_workspace
 from core.errors import InputError
+from core.storage import faults
+from core.storage.workspace import current_workspace
 
 
 class _Cookies(SecureCookieSessionInterface):

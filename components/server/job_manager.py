@@ -11,8 +11,8 @@ import flask
 from dash.background_callback.managers import BaseBackgroundCallbackManager
 
 from components.server.access import current_user
-from core.casework import jobs
-from core.casework.workspace import current_workspace
+from core.jobs import jobs
+from core.storage.workspace import current_workspace
 from core.words import counted
 
 _NO_JOB = "none"

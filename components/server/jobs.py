@@ -9,10 +9,10 @@ from dash.development.base_component import Component
 
 from components.server.access import Role, callback, current_user, read_only
 from components.server.job_manager import manager
-from core.casework import jobs
-from core.casework.job_queue import wake_runner
-from core.casework.workspace import READ_ONLY, current_workspace
 from core.errors import InputError
+from core.jobs import jobs
+from core.jobs.workers import wake_runner
+from core.storage.workspace import READ_ONLY, current_workspace
 
 POLL_EVERY_MS = 250
 

@@ -14,9 +14,12 @@ from typing import Any
 import waitress
 
 from components.server import deployment, identity_provider
-from core.casework import accounts, job_queue, job_runner, uploads
-from core.casework.workspace import Workspace, current_workspace
+from core.accounts import accounts
 from core.errors import InputError
+from core.jobs import runner as job_runner
+from core.jobs import workers
+from core.storage import uploads
+from core.storage.workspace import Workspace, current_workspace
 
 THREADS = 8
 SWITCH_THREADS_EVERY_S = 0.001
@@ -84,7 +87,7 @@ def _check_configuration() -> None:
     """Refuse a mistyped setting now, not at someone's first request."""
     deployment.public_origin()
     deployment.idle_limit()
-    job_queue.jobs_at_once()
+    workers.jobs_at_once()
     if identity_provider.is_configured():
         identity_provider.provider_settings()
 

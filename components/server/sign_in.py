@@ -10,9 +10,9 @@ from flask import request
 
 from components.server import identity_provider
 from components.server.access import SESSION_TOKEN, Role, User, audit, current_user, route
-from core.casework import accounts, sessions
-from core.casework.workspace import current_workspace
+from core.accounts import accounts, sessions
 from core.errors import InputError
+from core.storage.workspace import current_workspace
 
 PATH = "/sign-in"
 PROVIDER_PATH = "/sign-in/provider"

@@ -1,1 +1,1 @@
-"""What is stored: datasets, runs, series, views and accounts."""
+"""The engines applied to what is stored."""

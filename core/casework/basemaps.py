@@ -3,13 +3,13 @@
 import io
 import re
 
-from core.casework import datasets
-from core.casework.cache import cached
+from core.casework.datasets import datasets
 from core.casework.layers import layers_in
-from core.casework.workspace import Workspace
 from core.errors import InputError
 from core.geography.basemap import draw_basemap
 from core.geography.mercator import TILE_PX, WORLD_PX_AT_ZOOM_0, Frame
+from core.storage.cache import cached
+from core.storage.workspace import Workspace
 
 MIN_ZOOM, MAX_ZOOM = 1, 19
 OPENSTREETMAP = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"

@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from core.casework import datasets
-from core.casework.cache import cached, lookup
-from core.casework.known_series import KnownSeries
+from core.casework.datasets import datasets
 from core.casework.layers import layers_at
-from core.casework.solved import solved_of
-from core.casework.workspace import Workspace
+from core.casework.patterns.known_series import KnownSeries
+from core.casework.profiles.solved import solved_of
 from core.geography.layers import Layers
 from core.profiling.accuracy import Accuracy, measure_accuracy
 from core.profiling.sites import SolvedSeries
 from core.progress import Progress
-from core.series.evaluation import Evaluation, evaluate
+from core.series.evaluation.cross_validation import Evaluation, evaluate
+from core.storage.cache import cached, lookup
+from core.storage.workspace import Workspace
 
 
 @dataclass(frozen=True)

@@ -11,14 +11,14 @@ import shapely
 import sqlalchemy as sa
 from numpy.typing import ArrayLike
 
-from core.casework import schema
-from core.casework.uploads import discard_upload, staged_upload
-from core.casework.workspace import Workspace
 from core.errors import InputError
 from core.geography.bounds import Bounds
 from core.geography.layer_files import read_layer
 from core.geography.layers import Layer, LayerKind, Layers
 from core.progress import Progress
+from core.storage import schema
+from core.storage.uploads import discard_upload, staged_upload
+from core.storage.workspace import Workspace
 
 # Streets and people must lie under the crimes. A river or a railway matters from further away.
 _REACH_M = {"streets": 1000, "population": 1000, "districts": 1000, "transit": 5000, "water": 5000, "parks": 5000}

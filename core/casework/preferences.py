@@ -1,6 +1,6 @@
 """Settings that hold for the whole workspace."""
 
-from core.casework.workspace import Workspace
+from core.storage.workspace import Workspace
 from core.units import Units
 
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from core.demo.city import build_city
-from core.demo.offenders import KnownSeries, plan_background, plan_series
+from core.demo.offenders import SimulatedSeries, plan_background, plan_series
 from core.demo.records import record
-from core.demo.stories import plan_stories
+from core.demo.scripted import plan_stories
 from core.geography.layers import Layers
 from core.incidents.table import Incidents
 
@@ -26,9 +26,9 @@ class Demo:
 
     layers: Layers
     incidents: Incidents
-    series: tuple[KnownSeries, ...]
+    series: tuple[SimulatedSeries, ...]
 
-    def story(self, name: str) -> KnownSeries:
+    def story(self, name: str) -> SimulatedSeries:
         """The series that a case study is about."""
         return {series.story: series for series in self.series}[name]
 

@@ -4,21 +4,21 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from core.casework.dossiers import dossier_in
+from core.casework.patterns.dossiers import dossier_in
+from core.casework.patterns.references import SeriesChoice, choice_of_ids, open_candidates
+from core.casework.patterns.searches import Search
 from core.casework.preferences import units_of
-from core.casework.profiles import Profiling
-from core.casework.publishing import shown_profile
-from core.casework.references import SeriesChoice, choice_of_ids, open_candidates
-from core.casework.runs import Search
+from core.casework.profiles.profiles import Profiling
+from core.casework.sharing.publishing import shown_profile
 from core.demo.demo import Demo
-from core.demo.offenders import KnownSeries
+from core.demo.offenders import SimulatedSeries
 from core.profiling.engine import Profile
-from core.profiling.search import AnchorScore, score_anchor
+from core.profiling.scoring import AnchorScore, score_anchor
 from core.profiling.settings import ProfileSettings
 from core.profiling.sites import Sites
 from core.reports.snapshot import ShownProfile, Site, Snapshot
+from core.series.cores.inspection import inspect_series
 from core.series.dossier import Crime, Dossier
-from core.series.inspection import inspect_series
 from core.units import Units
 from core.words import counted
 
@@ -49,7 +49,7 @@ class Exhibits:
     def _candidates(self) -> list[SeriesChoice]:
         return open_candidates(self.search)
 
-    def found(self, series: KnownSeries) -> tuple[Dossier, str]:
+    def found(self, series: SimulatedSeries) -> tuple[Dossier, str]:
         """The candidate that holds most of a known series, or else the series itself, and a sentence on which."""
         truth = set(series.incident_ids)
         best = max(self._candidates, key=lambda each: len(truth.intersection(each.incident_ids)), default=None)
@@ -71,24 +71,24 @@ class Exhibits:
         """How many cores these crimes hold."""
         return inspect_series(self.search.cores_model(), [crime.incident_id for crime in crimes]).core_count
 
-    def trial(self, series: KnownSeries, title: str, settings: ProfileSettings) -> Trial:
+    def trial(self, series: SimulatedSeries, title: str, settings: ProfileSettings) -> Trial:
         """Profile all of a known series' crimes."""
         sites = self._sites(series)
-        painted = Profiling.of(self.search.workspace, self.search.version.dataset_id, sites, settings).painted()
-        assert painted.profile is not None
-        scores = tuple(score_anchor(painted.surface, sites, *anchor) for anchor in series.anchors)
-        outside = f"outside its {painted.regions[-1].label}"
+        mapped = Profiling.of(self.search.workspace, self.search.version.dataset_id, sites, settings).mapped()
+        assert mapped.profile is not None
+        scores = tuple(score_anchor(mapped.surface, sites, *anchor) for anchor in series.anchors)
+        outside = f"outside its {mapped.regions[-1].label}"
         verdicts = tuple(
-            next((f"inside its {region.label}" for region in painted.regions if region.holds(*anchor)), outside)
+            next((f"inside its {region.label}" for region in mapped.regions if region.holds(*anchor)), outside)
             for anchor in series.anchors
         )
-        return Trial(shown_profile(title, painted, self.units), painted.profile, scores, verdicts)
+        return Trial(shown_profile(title, mapped, self.units), mapped.profile, scores, verdicts)
 
     def of_series(self, dossier: Dossier) -> Snapshot:
         """A view of a series."""
         return Snapshot(dossier).pinned_to(self.search.version)
 
-    def of_trials(self, series: KnownSeries, *trials: Trial) -> Snapshot:
+    def of_trials(self, series: SimulatedSeries, *trials: Trial) -> Snapshot:
         """A view of one profile, or two side by side, with the true anchors."""
         sites = self._sites(series)
         places = zip(sites.latitudes.tolist(), sites.longitudes.tolist(), strict=True)
@@ -98,6 +98,6 @@ class Exhibits:
             anchors=series.anchors,
         ).pinned_to(self.search.version)
 
-    def _sites(self, series: KnownSeries) -> Sites:
+    def _sites(self, series: SimulatedSeries) -> Sites:
         incidents = self.search.incidents
         return Sites.from_table(incidents.table.iloc[incidents.rows_of(series.incident_ids)])

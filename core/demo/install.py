@@ -2,14 +2,15 @@
 
 import pandas as pd
 
-from core.casework import curation, datasets
+from core.casework.datasets import datasets
 from core.casework.layers import add_layer
-from core.casework.ranking import CONFIDENT
-from core.casework.runs import Search
-from core.casework.series_store import Change
-from core.casework.solved import set_anchors
-from core.casework.workspace import Workspace
+from core.casework.patterns import curation
+from core.casework.patterns.confirmed import Change
+from core.casework.patterns.ranking import CONFIDENT
+from core.casework.patterns.searches import Search
+from core.casework.profiles.solved import set_anchors
 from core.progress import Progress, part_of, silent
+from core.storage.workspace import Workspace
 
 LAST_EXPORT = pd.Timedelta(days=7)
 _INSTALLED = "demo_installed"
@@ -45,7 +46,7 @@ def install_demo(workspace: Workspace, progress: Progress = silent) -> None:
 
 def _confirm_some(search: Search) -> None:
     """Confirm a few of the engine's own recent candidates, as they stood before the last export."""
-    from core.series.evidence import tempo_of
+    from core.series.evidence.closed_series import tempo_of
 
     workspace, incidents = search.workspace, search.incidents
     times = incidents.table["occurred_from"]

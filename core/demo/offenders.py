@@ -18,7 +18,7 @@ TRIES = 4
 
 
 @dataclass(frozen=True)
-class KnownSeries:
+class SimulatedSeries:
     """The truth about one simulated series. `anchors` are latitudes and longitudes, the home first."""
 
     label: str

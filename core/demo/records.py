@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.demo.habits import FIELDS, record_mo, write_narratives
-from core.demo.offenders import KnownSeries
+from core.demo.offenders import SimulatedSeries
 from core.demo.town import Town
 from core.incidents.table import Incidents
 
@@ -22,7 +22,7 @@ def record(
     days: int,
     anchors: Sequence[Sequence[complex]],
     stories: Mapping[int, str],
-) -> tuple[Incidents, tuple[KnownSeries, ...]]:
+) -> tuple[Incidents, tuple[SimulatedSeries, ...]]:
     """The incidents and the truth about their series, which `anchors` and `stories` give by number."""
     building = plan["building"].to_numpy()
     mo = record_mo(rng, plan, town.flats[building])
@@ -49,7 +49,7 @@ def record(
     ids = incidents.table["incident_id"].to_numpy()
     rows = incidents.table.groupby("series").indices
     known = (
-        KnownSeries(label, tuple(ids[rows[label]]), _in_degrees(town, anchors[number]), stories.get(number, ""))
+        SimulatedSeries(label, tuple(ids[rows[label]]), _in_degrees(town, anchors[number]), stories.get(number, ""))
         for number, label in enumerate(labels)
     )
     return incidents, tuple(sorted(known, key=lambda one: one.label))

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from core.demo.offenders import KnownSeries, plan_background, plan_series
+from core.demo.offenders import SimulatedSeries, plan_background, plan_series
 from core.demo.records import record
 from core.demo.streets import STREET_WORDS
 from core.demo.town import Town, scatter
@@ -28,7 +28,7 @@ class Simulation:
     """Incidents, and the truth about their series."""
 
     incidents: Incidents
-    series: tuple[KnownSeries, ...]
+    series: tuple[SimulatedSeries, ...]
 
 
 def simulate(count: int = 5000, years: float = 3.0, seed: int = 0) -> Simulation:

@@ -6,16 +6,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from core.casework.datasets import Version
-from core.casework.runs import Search
-from core.casework.studies import add_bundle
-from core.casework.workspace import Workspace
+from core.casework.datasets.datasets import Version
+from core.casework.patterns.searches import Search
+from core.casework.sharing.studies import add_bundle
 from core.demo.demo import Demo
 from core.demo.exhibits import Exhibits, Trial
 from core.profiling.settings import ProfileSettings
 from core.reports.bundle import Bundle, Chapter
 from core.reports.snapshot import Snapshot
 from core.series.dossier import Crime, Dossier
+from core.storage.workspace import Workspace
 from core.words import chance, counted, listed
 
 AUTOMATIC = ProfileSettings()

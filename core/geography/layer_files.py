@@ -11,10 +11,10 @@ from pyproj import Transformer
 from pyproj.exceptions import ProjError
 
 from core.errors import InputError
+from core.geography.crs import find_crs
 from core.geography.layers import Layer, LayerKind
-from core.geography.vector_files import SHAPE_WORDS, Features, read_features
-from core.incidents.limits import Limit
-from core.incidents.places import find_crs
+from core.geography.vector_files import SHAPE_WORDS, FeatureTable, read_features
+from core.limits import Limit
 
 SHAPES = Limit(1_000_000, "shapes in a layer", "clip it to your area")
 VERTICES = Limit(10_000_000, "vertices in a layer", "clip it to your area or simplify it")
@@ -46,7 +46,7 @@ def read_layer(
     return Layer.joined([_layer(features, kind, field, crs) for features in tables])
 
 
-def _layer(features: Features, kind: LayerKind, field: str | None, crs: str | None) -> Layer:
+def _layer(features: FeatureTable, kind: LayerKind, field: str | None, crs: str | None) -> Layer:
     if features.is_openstreetmap and kind != "streets":
         raise InputError("An OpenStreetMap extract gives streets only; add it as a street layer.")
     SHAPES.check(len(features.shapes))

@@ -22,8 +22,8 @@ import numpy as np
 import pyarrow as pa
 import shapely
 
+from core import limits
 from core.errors import InputError
-from core.incidents import limits
 
 GEOJSON_MB = limits.Limit(250, "MB of GeoJSON", "save it as a GeoPackage")
 SHAPE_WORDS = ("points", "lines", "areas")
@@ -34,7 +34,7 @@ _GDAL_SNIFFS_BYTES = 65_536
 
 
 @dataclass(frozen=True, eq=False)
-class Features:
+class FeatureTable:
     """One table of a file. A shape is None where it is missing; `crs` is None where the file names none."""
 
     shapes: np.ndarray
@@ -51,7 +51,7 @@ class _Source:
     dimension: int | None
 
 
-def read_features(path: Path, dimensions: Collection[int] = (0,), table: str | None = None) -> list[Features]:
+def read_features(path: Path, dimensions: Collection[int] = (0,), table: str | None = None) -> list[FeatureTable]:
     """The file's points (0), lines (1) or areas (2): at most one table of each. `table` chooses among several."""
     try:
         limits.FILE_MB.check(path.stat().st_size / 1e6)
@@ -74,7 +74,7 @@ def check_shape(rows: int, columns: int) -> None:
     limits.CELLS.check(rows * columns)
 
 
-def _read_geojson(path: Path) -> Features:
+def _read_geojson(path: Path) -> FeatureTable:
     GEOJSON_MB.check(path.stat().st_size / 1e6)
     try:
         document = json.loads(path.read_bytes(), object_hook=_with_shape)
@@ -93,7 +93,7 @@ def _read_geojson(path: Path) -> Features:
         raise
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError, shapely.errors.ShapelyError) as error:
         raise InputError(_DAMAGED) from error
-    return Features(shapes, attributes, crs if re.fullmatch(r"[\w:.]+", str(crs)) else None)
+    return FeatureTable(shapes, attributes, crs if re.fullmatch(r"[\w:.]+", str(crs)) else None)
 
 
 def _with_shape(member: dict[str, Any]) -> dict[str, Any]:
@@ -166,7 +166,7 @@ def _without_views(geopackage: Path) -> Path:
     return geopackage
 
 
-def _read_with_gdal(copies: dict[str, Path], dimensions: Collection[int], table: str | None) -> list[Features]:
+def _read_with_gdal(copies: dict[str, Path], dimensions: Collection[int], table: str | None) -> list[FeatureTable]:
     import pyogrio
 
     try:
@@ -198,7 +198,7 @@ def _choose(sources: list[_Source], dimensions: Collection[int], table: str | No
     return chosen
 
 
-def _read_table(source: _Source) -> Features:
+def _read_table(source: _Source) -> FeatureTable:
     import pyogrio
 
     is_openstreetmap = source.path.stem == "extract"
@@ -214,4 +214,4 @@ def _read_table(source: _Source) -> Features:
     geometry = about["geometry_name"] or "wkb_geometry"
     shapes = shapely.from_wkb(table[geometry].to_numpy(), on_invalid="ignore")
     crs = None if "undefined" in (about["crs"] or "undefined").lower() else about["crs"]
-    return Features(shapes, table.drop_columns(geometry), crs, is_openstreetmap)
+    return FeatureTable(shapes, table.drop_columns(geometry), crs, is_openstreetmap)

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.incidents import vocabulary as v
-from core.incidents.cells import read_cells
-from core.incidents.columns import find_column
+from core.incidents.columns import vocabulary as v
+from core.incidents.columns.column import find_column
+from core.incidents.formats.cells import read_cells
 from core.incidents.table import Incidents
 from core.incidents.values import identifiers, words_of
 

@@ -9,7 +9,8 @@ from typing import Literal, cast
 
 import pandas as pd
 
-from core.incidents import sensitive, vocabulary
+from core.incidents import sensitive
+from core.incidents.columns import vocabulary
 from core.incidents.options import ReadOptions
 from core.incidents.table import Incidents, MoField
 from core.incidents.values import NO, YES, by_value, fold, known, words_of

@@ -66,7 +66,7 @@ class ReadOptions:
     def with_role(self, column: str, role: str) -> "ReadOptions":
         """The options with one column's role changed. It displaces whatever was chosen for that role before."""
         rivals = () if role in SHARED_ROLES else (role, *_RIVALS.get(role, ()))
-        kept = [(held, name) for held, name in self.columns if name != column and held not in rivals]
+        kept = [(given, name) for given, name in self.columns if name != column and given not in rivals]
         return replace(self, columns=(*kept, (role, column)))
 
     @classmethod

@@ -2,18 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
-from itertools import chain
 
 import numpy as np
 import pandas as pd
-from pyproj import CRS, Transformer
-from pyproj.database import query_crs_info
-from pyproj.enums import PJType
-from pyproj.exceptions import ProjError
+from pyproj import Transformer
 from tzfpy import get_tz
 
-from core.errors import InputError
+from core.geography.crs import find_crs
 from core.incidents.options import ReadOptions, UndecidedError
 from core.incidents.values import by_value, extract, numbers, words_of
 
@@ -81,28 +76,6 @@ def zone_of(places: pd.DataFrame) -> str | None:
     """The time zone in the middle of these places."""
     latitude, longitude = (places[axis].quantile(0.5, "lower") for axis in ("latitude", "longitude"))
     return None if np.isnan(latitude) or _at_sea(latitude, longitude) else get_tz(longitude, latitude)
-
-
-@cache
-def crs_names() -> list[str]:
-    """Every current projected system, as "name (EPSG:code)"."""
-    systems = [query_crs_info(authority, PJType.PROJECTED_CRS) for authority in ("EPSG", "ESRI")]
-    names = (f"{crs.name.replace('_', ' ')} ({crs.auth_name}:{crs.code})" for crs in chain(*systems))
-    return list(dict.fromkeys(names))
-
-
-def find_crs(name: str) -> CRS:
-    """A coordinate system by code or by exact name. PROJ would also accept a near miss, which is a guess."""
-    name = re.sub(r".*\((\w+:\d+)\)", r"\1", name.strip()[:200])
-    problem = InputError(f'"{name}" is not a known coordinate system; give its code, such as EPSG:26910.')
-    try:
-        crs = CRS.from_user_input(int(name) if name.isdecimal() else name)
-    except ProjError as error:
-        raise problem from error
-    by_code = re.fullmatch(r"(\w+:)?\d+", name)
-    if not by_code and words_of(crs.name).replace(" ", "") != words_of(name).replace(" ", ""):
-        raise problem
-    return crs
 
 
 def far_outliers(places: pd.DataFrame) -> pd.Series:

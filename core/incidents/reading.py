@@ -10,14 +10,14 @@ import pandas as pd
 import pyarrow as pa
 
 from core.errors import InputError
-from core.incidents.cells import OVERFLOW, read_cells
-from core.incidents.columns import find_column
+from core.incidents.columns.column import find_column
+from core.incidents.columns.proposal import Proposal
+from core.incidents.columns.roles import has_date, propose_roles, require_place
+from core.incidents.formats.cells import OVERFLOW, read_cells
 from core.incidents.merging import complete_ids, merge_rows
 from core.incidents.mo import categories, read_field
 from core.incidents.options import DEFAULTS, FIELD_ROLES, ReadOptions
 from core.incidents.places import at_points, fallback_points, far_outliers, read_places, zone_of
-from core.incidents.proposal import Proposal
-from core.incidents.roles import has_date, propose_roles, require_place
 from core.incidents.sensitive import without_contacts
 from core.incidents.table import Incidents, MoField
 from core.incidents.times import read_times, with_date_order

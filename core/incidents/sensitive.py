@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Mapping
 
 import pandas as pd
 
-from core.incidents import vocabulary
+from core.incidents.columns import vocabulary
+from core.incidents.columns.vocabulary import any_word
 from core.incidents.values import rewrite, words_of
-from core.incidents.vocabulary import any_word
 
 _TRAIT_NAME = any_word(
     "race races racial (?:vic|vict|victim|susp|suspect|comp|offender)race *ethnic* eth descent ancestry "

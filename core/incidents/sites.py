@@ -6,11 +6,11 @@ from pathlib import Path
 import pandas as pd
 
 from core.errors import InputError
-from core.incidents.cells import OVERFLOW, parse_cells, read_cells
+from core.incidents.columns.roles import has_date, propose_roles, require_place
+from core.incidents.formats.cells import OVERFLOW, parse_cells, read_cells
 from core.incidents.options import DEFAULTS, ReadOptions
 from core.incidents.places import read_places, zone_of
 from core.incidents.reading import selected_rows
-from core.incidents.roles import has_date, propose_roles, require_place
 from core.incidents.times import read_times, with_date_order
 from core.incidents.values import identifiers, known
 

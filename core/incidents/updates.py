@@ -1,4 +1,4 @@
-"""Adding a later export to the incidents already held."""
+"""Adding a later export to the incidents in a dataset."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -27,18 +27,20 @@ class Update:
 
 
 def add_export(
-    held: Incidents, export: Incidents, options: ReadOptions = DEFAULTS, ignored: Iterable[str] = ()
+    existing: Incidents, export: Incidents, options: ReadOptions = DEFAULTS, ignored: Iterable[str] = ()
 ) -> Update:
     """Add new incidents and replace amended ones. Incidents and columns that the export lacks stay as they were.
 
     What is no longer to be scored leaves the earlier incidents too: `ignored` columns, and codes screened by a book.
     """
     unwanted = set(map(words_of, ignored))
-    dropped = [field.column for field in held.fields if words_of(field.name) in unwanted]
-    wanted = tuple(field for field in held.fields if field.column not in dropped)
-    held = rescreened(replace(held, table=held.table.drop(columns=dropped), fields=wanted), options.code_book)
-    export = _in_the_same_terms(export, held)
-    old, new = held.table.set_index("incident_id"), export.table.set_index("incident_id")
+    dropped = [field.column for field in existing.fields if words_of(field.name) in unwanted]
+    wanted = tuple(field for field in existing.fields if field.column not in dropped)
+    existing = rescreened(
+        replace(existing, table=existing.table.drop(columns=dropped), fields=wanted), options.code_book
+    )
+    export = _in_the_same_terms(export, existing)
+    old, new = existing.table.set_index("incident_id"), export.table.set_index("incident_id")
     new = new.rename(index=_corrected_ids(old, new))
     new = new.drop(columns=[name for name in TEXT_COLUMNS if new[name].isna().all()])
     shared = new.index.intersection(old.index)
@@ -52,8 +54,8 @@ def add_export(
             amended |= ((before[name] != after[name]) & after[name].notna()).to_numpy()
     new = new.join(old[old.columns.difference(new.columns)])
     table = pd.concat([old.drop(shared), new]).reset_index()
-    table["fallback_place"] = False if options.trust_places else _doubtful(table, held.table)
-    fields = {field.name: field for field in held.fields}
+    table["fallback_place"] = False if options.trust_places else _doubtful(table, existing.table)
+    fields = {field.name: field for field in existing.fields}
     for field in export.fields:
         earlier = fields.get(field.name, field)
         groups, code_book = {**earlier.groups, **field.groups}, {**earlier.code_book, **field.code_book}
@@ -61,18 +63,18 @@ def add_export(
     return Update(Incidents.build(table, fields.values()), new.index.difference(shared), int(amended.sum()))
 
 
-def _in_the_same_terms(export: Incidents, held: Incidents) -> Incidents:
+def _in_the_same_terms(export: Incidents, existing: Incidents) -> Incidents:
     """One morning's few rows say little about their own conventions, so they follow those of the dataset."""
     table, fields = export.table.copy(), []
-    held_fields = {words_of(field.name): field for field in held.fields}
+    existing_fields = {words_of(field.name): field for field in existing.fields}
     for field in export.fields:
-        earlier = held_fields.get(words_of(field.name), field)
+        earlier = existing_fields.get(words_of(field.name), field)
         if earlier.kind != field.kind:
             raise InputError(f'"{field.name}" is a list in only one of the dataset and the file; give both one role.')
         values = table.pop(field.column)
-        table[earlier.column] = _padded(values, earlier, held) if earlier is not field else values
+        table[earlier.column] = _padded(values, earlier, existing) if earlier is not field else values
         fields.append(replace(field, name=earlier.name))
-    if not _bare_midnights(held.table).any() and not held.table["hour_known"].all():
+    if not _bare_midnights(existing.table).any() and not existing.table["hour_known"].all():
         dummy = _bare_midnights(table)
         table.loc[dummy, "hour_known"] = False
         table.loc[dummy, "occurred_to"] += pd.Timedelta(seconds=86_399)
@@ -80,7 +82,7 @@ def _in_the_same_terms(export: Incidents, held: Incidents) -> Incidents:
 
 
 def _corrected_ids(old: pd.DataFrame, new: pd.DataFrame) -> dict[str, str]:
-    """For files with no ids: the held id of each incident whose time, place or offence has been corrected.
+    """For files with no ids: the existing id of each incident whose time, place or offence has been corrected.
 
     That shows as one made-up id gone and another come, alike in the other two. Only an export that repeats the
     incidents of its period can show that one has gone.
@@ -102,11 +104,11 @@ def _corrected_ids(old: pd.DataFrame, new: pd.DataFrame) -> dict[str, str]:
     return corrected
 
 
-def _padded(values: pd.Series, field: MoField, held: Incidents) -> pd.Series:
+def _padded(values: pd.Series, field: MoField, existing: Incidents) -> pd.Series:
     """Code lists with the leading zeros that the dataset's codes have."""
     if field.kind != "codes":
         return values
-    codes = {code.lstrip("0"): code for code in " ".join(held.table[field.column].dropna().unique()).split()}
+    codes = {code.lstrip("0"): code for code in " ".join(existing.table[field.column].dropna().unique()).split()}
     return by_value(values, lambda value: " ".join(sorted(codes.get(c.lstrip("0"), c) for c in value.split())))
 
 

@@ -11,7 +11,7 @@ from core.geography.layers import Layers
 from core.profiling.centres import mean_centre
 from core.profiling.engine import profile
 from core.profiling.rossmo import hunting_area
-from core.profiling.search import score_anchor
+from core.profiling.scoring import score_anchor
 from core.profiling.settings import MODELS, ProfileSettings
 from core.profiling.sites import SolvedSeries
 from core.progress import Progress, silent

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from core.profiling.distances import BINS_M, RING_AREAS_M2
 from core.profiling.settings import ProfileSettings
+from core.profiling.travel.distances import BINS_M, RING_AREAS_M2
 
 Curve = Callable[[np.ndarray], np.ndarray]
 REACH_STEP = 0.3
@@ -127,3 +127,8 @@ def _log_density(name: str, reaches_m: np.ndarray, buffers_m: np.ndarray, settin
 
 def _shares(mass: np.ndarray) -> np.ndarray:
     return mass / mass.sum(1, keepdims=True)
+
+
+def step_density(squares_m2: np.ndarray, step_m: np.ndarray | float) -> np.ndarray:
+    """The density per m² of a return at these squared distances: Student's t with eight degrees of freedom."""
+    return (1 + squares_m2 / (8 * step_m**2)) ** -5 / (2 * np.pi * step_m**2)

@@ -4,9 +4,17 @@ from dataclasses import dataclass
 
 from core.geography.layers import Layers
 from core.profiling import rossmo
-from core.profiling.findings import Beliefs, Finding, Move, buffer_finding, findings_of, move_of, travel_sentence
-from core.profiling.homes import home_prior
-from core.profiling.posterior import infer
+from core.profiling.bayesian.findings import (
+    Beliefs,
+    Finding,
+    Move,
+    buffer_finding,
+    findings_of,
+    move_of,
+    travel_sentence,
+)
+from core.profiling.bayesian.homes import home_prior
+from core.profiling.bayesian.posterior import infer
 from core.profiling.settings import ProfileSettings, require_layers
 from core.profiling.sites import WEAK_BELOW_SITES, Sites
 from core.profiling.surface import Surface

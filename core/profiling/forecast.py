@@ -7,15 +7,15 @@ import numpy as np
 from core.geography.grid import Grid, Marginal, resample
 from core.geography.layers import Layers
 from core.geography.population import habitable
-from core.profiling.distances import BINS_M, DETOUR, Plane
+from core.profiling.bayesian.likelihood import WeighedHypothesis
+from core.profiling.bayesian.posterior import SURFACE_SIDE, Posterior, infer
+from core.profiling.decay import step_density
 from core.profiling.engine import DEFAULTS, layers_in_use
-from core.profiling.likelihood import Fit
-from core.profiling.posterior import SURFACE_SIDE, Posterior, infer
-from core.profiling.returns import step_density
 from core.profiling.settings import ProfileSettings
 from core.profiling.sites import FEWEST_SITES, Sites
 from core.profiling.surface import Surface
 from core.profiling.timing import gaps_days, longest_likely_gap_days
+from core.profiling.travel.distances import BINS_M, DETOUR, Plane
 from core.progress import Progress, silent
 
 MOST_TRIALS = 8
@@ -65,17 +65,17 @@ def next_crime(sites: Sites, settings: ProfileSettings = DEFAULTS, layers: Layer
     return Surface.normalised(sites.projection, grid, density * dry if dry.any() else density)
 
 
-def _fresh_share(fit: Fit, posterior: Posterior) -> float:
+def _fresh_share(fit: WeighedHypothesis, posterior: Posterior) -> float:
     places = posterior.places
-    return float(places.weights @ fit.story.returns.fresh / (places.weights.sum() + places.repeats))
+    return float(places.weights @ fit.hypothesis.returns.fresh / (places.weights.sum() + places.repeats))
 
 
-def _fresh_trips(fit: Fit, kernel_shares: np.ndarray, posterior: Posterior, grid: Grid) -> np.ndarray:
-    """One story's part of the density, over evenly drawn anchors. Street distance is taken as a straight detour."""
-    story = fit.story
-    plane, detour = (story.travel, 1.0) if isinstance(story.travel, Plane) else (Plane(), DETOUR)
+def _fresh_trips(fit: WeighedHypothesis, kernel_shares: np.ndarray, posterior: Posterior, grid: Grid) -> np.ndarray:
+    """One hypothesis's part of the density, over evenly drawn anchors. Street distance is a straight detour."""
+    hypothesis = fit.hypothesis
+    plane, detour = (hypothesis.travel, 1.0) if isinstance(hypothesis.travel, Plane) else (Plane(), DETOUR)
     log_density = np.log(kernel_shares @ np.exp(fit.kernels.log_density.astype(float)) * detour**2 / plane.ground_share)
-    where = (story.split.home_shares(story.weights) @ fit.centres).cumsum()
+    where = (hypothesis.split.home_shares(hypothesis.weights) @ fit.centres).cumsum()
     drawn = np.searchsorted(where, where[-1] * (np.arange(_ANCHOR_DRAWS) + 0.5) / _ANCHOR_DRAWS)
     distances_m = detour * plane.distances_m(grid.points, posterior.grid.points[drawn])
     density = np.exp(np.interp(np.log(distances_m + 1), np.log(BINS_M), log_density)).mean(1)
@@ -87,7 +87,7 @@ def _returns(posterior: Posterior, grid: Grid) -> np.ndarray:
     shares = posterior.shares * [1 - _fresh_share(fit, posterior) for fit in posterior.fits]
     density = np.zeros(grid.shape)
     if shares.sum() > 1e-6:
-        steps_m = [fit.story.returns.step_m or _SAME_PLACE_M for fit in posterior.fits]
+        steps_m = [fit.hypothesis.returns.step_m or _SAME_PLACE_M for fit in posterior.fits]
         step_m = max(np.exp(shares @ np.log(steps_m) / shares.sum()), _SAME_PLACE_M)
         for (x_m, y_m), weight in zip(places.points, places.weights / places.weights.sum(), strict=True):
             density += weight * step_density(np.add.outer((grid.y - y_m) ** 2, (grid.x - x_m) ** 2), step_m)

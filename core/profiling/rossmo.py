@@ -5,13 +5,13 @@ import numpy as np
 from core.errors import InputError
 from core.geography.grid import Grid, Marginal
 from core.geography.layers import Layers
+from core.profiling.bayesian.hypotheses import NO_STREETS_HERE, ways_of
 from core.profiling.centres import spread_m
 from core.profiling.decay import CURVES, buffered, rossmo_decay
-from core.profiling.distances import Plane, Travel
 from core.profiling.settings import ProfileSettings
 from core.profiling.sites import Sites
-from core.profiling.stories import NO_STREETS_HERE, ways_of
 from core.profiling.surface import Surface
+from core.profiling.travel.distances import Plane, Travel
 
 CELLS = 40_000
 # Distances worked on at once: few enough to stay in the processor's cache.

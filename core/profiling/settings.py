@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from core.errors import InputError
 from core.geography.layers import Layers
-from core.profiling.priors import Priors
+from core.profiling.parameters import Priors
 
 MODELS = {"auto": "Automatic", "rossmo": "Rossmo", "bayes": "Bayesian, independent trips"}
 METRICS = {

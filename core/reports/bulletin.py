@@ -41,7 +41,7 @@ class Masthead:
 
 
 @dataclass(frozen=True)
-class Wording:
+class BulletinText:
     """A bulletin's own text. `shared` has a line for each thing that the crimes share."""
 
     title: str
@@ -64,8 +64,8 @@ def shared_reasons(dossier: Dossier) -> list[Reason]:
     return telling(without_narrative(dossier.shared), 1)
 
 
-def draft(dossier: Dossier, snapshot: Snapshot) -> Wording:
-    """Wording that can be issued as it stands."""
+def draft(dossier: Dossier, snapshot: Snapshot) -> BulletinText:
+    """BulletinText that can be issued as it stands."""
     shared = {reason.feature: reason for reason in shared_reasons(dossier)}
     hours = shared.pop("hours").words if "hours" in shared else busiest_hours(sites_of(dossier))
     steps = ["Compare new reports with this pattern, and send matches to the crime analyst."]
@@ -80,7 +80,7 @@ def draft(dossier: Dossier, snapshot: Snapshot) -> Wording:
     points = [f"{reason.label}: {reason.words}" for reason in shared.values()][:MOST_SHARED]
     while len("\n".join(points)) > LIMITS["shared"]:
         points.pop()
-    return Wording(
+    return BulletinText(
         title=(name or f"{offences[0].capitalize() if len(offences) == 1 else 'Crime'} {dossier.pattern}")[:MAX_TITLE],
         summary=dossier.sentence[: LIMITS["summary"]],
         shared="\n".join(points),
@@ -90,7 +90,13 @@ def draft(dossier: Dossier, snapshot: Snapshot) -> Wording:
 
 
 def bulletin_pdf(
-    dossier: Dossier, snapshot: Snapshot, wording: Wording, masthead: Masthead, units: Units, *, addresses: bool = True
+    dossier: Dossier,
+    snapshot: Snapshot,
+    wording: BulletinText,
+    masthead: Masthead,
+    units: Units,
+    *,
+    addresses: bool = True,
 ) -> bytes:
     """The bulletin. The snapshot supplies the map: its backdrop, and its first profile if it has one."""
     text = vars(wording) | vars(masthead)

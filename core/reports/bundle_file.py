@@ -7,14 +7,13 @@ import numpy as np
 from PIL import Image
 from pydantic import TypeAdapter, ValidationError
 
-from core.casework.dossiers import MAX_CRIMES
 from core.errors import InputError
-from core.geography.heat import Heat
+from core.profiling.heat import Heat
 from core.profiling.sites import MOST_SITES
 from core.reports.bundle import Bundle
 from core.reports.map_picture import decode_png
 from core.reports.snapshot import Backdrop, Snapshot
-from core.series.dossier import Dossier
+from core.series.dossier import MAX_CRIMES, Dossier
 
 MAX_BUNDLE_MB = 30
 MAX_PICTURE_PX = 2400

@@ -10,9 +10,9 @@ from PIL import Image
 
 from core.geography.basemap import draw_basemap
 from core.geography.bounds import Bounds
-from core.geography.heat import Heat, Outline
 from core.geography.layers import Layers
 from core.geography.mercator import WORLD_PX_AT_ZOOM_0, Frame
+from core.profiling.heat import Heat, Outline
 from core.reports.markup import render
 from core.reports.snapshot import Backdrop, Site, Snapshot
 from core.units import METRES_PER_FOOT, Units

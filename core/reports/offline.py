@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from core.geography.heat import Heat
+from core.profiling.heat import Heat
 from core.reports.bundle import Bundle
 from core.reports.map_picture import frame_of, map_picture, region_words
 from core.reports.markup import render
@@ -11,7 +11,7 @@ from core.reports.writing import CAUTION
 from core.units import Units
 
 MAP_SIZE_PX = (760, 520)
-_ASSETS = Path(__file__).parents[2] / "assets"
+_ASSETS = Path(__file__).parents[2] / "assets" / "styles"
 _STYLES = ("00-theme.css", "panels.css", "shell.css", "tables.css", "dossier.css", "sharing.css")
 
 

@@ -9,7 +9,7 @@ import shapely
 from PIL import Image
 
 from core.geography.bounds import METRES_PER_DEGREE, Bounds
-from core.geography.heat import Heat, Outline
+from core.profiling.heat import Heat, Outline
 from core.reports.bundle import Bundle, Chapter
 from core.reports.map_picture import decode_png, encode_png
 from core.reports.snapshot import Position, Snapshot

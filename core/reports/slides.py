@@ -7,9 +7,9 @@ from math import ceil
 from typing import Literal
 
 from core import words
-from core.casework.series_store import Series
+from core.casework.patterns.confirmed import Series
 from core.reports.pdf import typeset
-from core.reports.trends import PERIOD_DAYS, Comparison, DistrictTrend, Period, Trends
+from core.timing.trends import PERIOD_DAYS, Comparison, DistrictTrend, Period, Trends
 
 DISTRICTS_PER_SLIDE = 10
 USUAL_DISTRICTS = 30

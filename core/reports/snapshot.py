@@ -5,9 +5,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from core.casework.datasets import Version
+from core.casework.datasets.datasets import Version
 from core.geography.bounds import Bounds
-from core.geography.heat import Heat
+from core.profiling.heat import Heat
 from core.series.dossier import Dossier
 
 Latitude = Annotated[float, Field(ge=-90, le=90)]

@@ -20,14 +20,14 @@ def detect(
     """Candidate series among the located incidents, best first. `training` holds past series; baselines ignore it."""
     settings = settings or DetectionSettings()
     if settings.method == "evidence":
-        from core.series import evidence
+        from core.series.evidence import model
 
-        return evidence.detect(incidents, training, progress)
+        return model.detect(incidents, training, progress)
 
-    from core.series.patterns import find_candidates
+    from core.series.cores.pipeline import find_candidates
 
     if training is not None and settings.method == "cores":
-        from core.series.learning import learn_weights
+        from core.series.cores.learning import learn_weights
 
         learned = learn_weights(_with_fields_of(training, incidents), part_of(progress, 0, 0.9), settings=settings)
         settings, progress = settings.with_learned(learned), part_of(progress, 0.9, 1)

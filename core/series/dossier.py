@@ -10,8 +10,10 @@ import pandas as pd
 
 from core import words
 from core.incidents.table import Incidents
-from core.series.inspection import Inspection
+from core.series.cores.inspection import Inspection
 from core.series.reasons import Fit, Reason
+
+MAX_CRIMES = 300
 
 
 @dataclass(frozen=True)

@@ -10,20 +10,21 @@ from zoneinfo import available_timezones
 from dash import ClientsideFunction, Input, Output, State, clientside_callback, ctx, html, no_update, set_props
 from dash.development.base_component import Component
 
-from components.data.account import account_of_rows, column_roles, offence_options
-from components.data.preview_map import preview_map
+from components.options import offence_options
 from components.panels import failed_state, note
 from components.routing import link, navigate
 from components.server.access import Role, audit, callback, current_user
 from components.server.jobs import Job
-from core.casework import datasets
-from core.casework.importing import import_upload, preview_upload
-from core.casework.uploads import discard_upload, staged_upload
-from core.casework.workspace import current_workspace
+from core.casework.datasets import datasets
+from core.casework.datasets.importing import import_upload, preview_upload
+from core.geography.crs import crs_names
 from core.incidents.lookups import read_code_book, read_groups
 from core.incidents.options import ReadOptions
-from core.incidents.places import crs_names
+from core.storage.uploads import discard_upload, staged_upload
+from core.storage.workspace import current_workspace
 from core.words import counted, period
+from pages.data.preview_map import preview_map
+from pages.data.row_counts import account_of_rows, column_roles
 
 PREVIEW = Job("data-preview", preview_upload, role=Role.ANALYST, writes=True)
 IMPORT = Job("data-import", import_upload, role=Role.ANALYST, writes=True)
@@ -41,7 +42,7 @@ def begin(upload: dict[str, str], draft: dict[str, Any] | None) -> None:
         discard_upload(current_workspace(), draft["upload_id"])
     _set("data-draft", data=None)
     _set("data-review", hidden=True)
-    _set("data-held", hidden=False)
+    _set("data-dataset", hidden=False)
     PREVIEW.start(upload_id=upload["id"])
 
 
@@ -91,12 +92,12 @@ def _account(preview: dict[str, Any]) -> list[Component]:
 
 
 def _start_controls(preview: dict[str, Any], options: ReadOptions) -> None:
-    held = {each.dataset_id: each for each in datasets.list_datasets(current_workspace())}
-    destinations = [{"value": key, "label": each.name} for key, each in held.items() if not each.fictional]
-    usual = held.get(preview["dataset_id"])
+    existing = {each.dataset_id: each for each in datasets.list_datasets(current_workspace())}
+    destinations = [{"value": key, "label": each.name} for key, each in existing.items() if not each.fictional]
+    usual = existing.get(preview["dataset_id"])
     order = next((name for name, day_first in _DATE_ORDERS.items() if day_first is options.day_first), None)
     _set("data-review", hidden=False)
-    _set("data-held", hidden=True)
+    _set("data-dataset", hidden=True)
     _set("data-destination", data=[{"value": NEW, "label": "A new dataset"}, *destinations])
     _set("data-destination", value=usual.dataset_id if usual else NEW)
     _set("data-name", value=PurePath(preview["file_name"]).stem.replace("_", " ")[:120])

@@ -1,5 +1,1 @@
 """/map: where should we look?"""
-
-from pages.map import editing, exports, layout, painting
-
-__all__ = ["editing", "exports", "layout", "painting"]

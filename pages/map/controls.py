@@ -8,7 +8,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from components.options import options_of
-from core.casework.references import SeriesChoice
+from core.casework.patterns.references import SeriesChoice
 from core.geography.layers import Layers
 from core.profiling.settings import DECAYS, METRICS, MODELS, ProfileSettings, usable_metrics
 from core.units import Units

@@ -7,11 +7,11 @@ from dash.development.base_component import Component
 
 from components.markup import markup
 from core.casework.preferences import units_of
-from core.casework.solved import calibrated_on, solved_count
-from core.casework.workspace import current_workspace
+from core.casework.profiles.solved import calibrated_on, solved_count
 from core.geography.projection import LocalProjection
 from core.profiling.centres import centre_of_minimum_distance, mean_centre
 from core.profiling.timing import busiest_hours, hour_by_weekday, tempo
+from core.storage.workspace import current_workspace
 from pages.map.exports import export_link
 from pages.map.request import MapRequest
 

@@ -10,14 +10,14 @@ from components.maps.base import map_id
 from components.routing import link, navigate
 from components.server.access import Role, audit, callback, notify
 from components.server.jobs import Job
-from core.casework.places import add_points, save_places
-from core.casework.profiles import measure
-from core.casework.solved import add_anchors, calibrate_dataset, forget_calibration, set_anchors
-from core.casework.uploads import discard_upload, staged_upload
-from core.casework.workspace import current_workspace
+from core.casework.profiles.places import add_points, save_places
+from core.casework.profiles.profiles import measure
+from core.casework.profiles.solved import add_anchors, calibrate_dataset, forget_calibration, set_anchors
 from core.errors import InputError
 from core.geography.bounds import unwrapped
 from core.incidents.sites import parse_sites, read_sites
+from core.storage.uploads import discard_upload, staged_upload
+from core.storage.workspace import current_workspace
 from core.words import counted
 from pages.map.request import MapRequest
 

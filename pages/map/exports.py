@@ -12,16 +12,17 @@ from components.menus import menu
 from components.reports.actions import register_report_actions
 from components.routing import link
 from components.server.access import Role, audit, route
-from core.casework.dossiers import MAX_CRIMES, dossier_of
+from core.casework.patterns.dossiers import dossier_of
 from core.casework.preferences import units_of
-from core.casework.publishing import shown_profile
-from core.casework.workspace import current_workspace
+from core.casework.sharing.publishing import shown_profile
 from core.errors import InputError
-from core.profiling.exports import regions_geojson, regions_kml, surface_geotiff
 from core.profiling.settings import METRICS
 from core.profiling.timing import busiest_hours, tempo
+from core.reports.gis_files import regions_geojson, regions_kml, surface_geotiff
 from core.reports.snapshot import Listing, Site, Snapshot
 from core.reports.spreadsheets import to_csv, to_excel
+from core.series.dossier import MAX_CRIMES
+from core.storage.workspace import current_workspace
 from core.units import Units
 from pages.map.request import MapRequest
 
@@ -34,7 +35,7 @@ ADDRESSES_SHARED = 200
 
 
 def export_menu() -> Component:
-    """assets/map-page.js adds the page's request to each link."""
+    """assets/scripts/map-page.js adds the page's request to each link."""
     items = [html.Button(label, className="button", **{"data-map-export": name}) for name, label in GIS_FILES.items()]
     return menu("Export", "download", items)
 
@@ -48,11 +49,11 @@ def export_link(request: MapRequest, name: str) -> str:
 def export(name: str) -> flask.Response:
     """A file of what the first map shows."""
     request = MapRequest.of(flask.request.args.to_dict())
-    painted = request.shown[0]
+    mapped = request.shown[0]
     writers = {
-        "regions.geojson": lambda: regions_geojson(painted.regions),
-        "regions.kml": lambda: regions_kml(painted.regions, f"{request.crimes.title}: {painted.heat.title}"),
-        "surface.tif": lambda: surface_geotiff(painted.surface),
+        "regions.geojson": lambda: regions_geojson(mapped.regions),
+        "regions.kml": lambda: regions_kml(mapped.regions, f"{request.crimes.title}: {mapped.heat.title}"),
+        "surface.tif": lambda: surface_geotiff(mapped.surface),
         "addresses.csv": lambda: to_csv(_address_table(request)),
         "addresses.xlsx": lambda: to_excel(_address_table(request), "Addresses"),
     }
@@ -60,7 +61,7 @@ def export(name: str) -> flask.Response:
         raise InputError("There is no such export; choose one from the Export menu.")
     content = io.BytesIO(writers[name]())
     audit("export", what=name, dataset=request.dataset_id, series=request.text("series"))
-    prefix = "forecast" if painted.heat.is_forecast else request.models[0]
+    prefix = "forecast" if mapped.heat.is_forecast else request.models[0]
     return flask.send_file(content, as_attachment=True, download_name=f"{prefix}-{name}")
 
 
@@ -79,7 +80,7 @@ def snapshot_of(query: dict[str, str]) -> Snapshot:
     units, choice = units_of(workspace), request.crimes.choice
     has_dossier = choice is not None and len(choice.incident_ids) <= MAX_CRIMES
     profiles = tuple(
-        shown_profile(title, painted, units) for title, painted in zip(request.titles, request.shown, strict=True)
+        shown_profile(title, mapped, units) for title, mapped in zip(request.titles, request.shown, strict=True)
     )
     sites = request.crimes.table[["latitude", "longitude"]].itertuples()
     return Snapshot(

@@ -7,7 +7,6 @@ import dash_mantine_components as dmc
 from dash import ClientsideFunction, Input, State, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
-from components.data.upload import upload_box
 from components.maps.base import base_map
 from components.maps.crimes import bounds_of, point_layer
 from components.maps.tile_server import tile_server_control
@@ -15,16 +14,17 @@ from components.panels import page_heading
 from components.reports.actions import report_actions
 from components.routing import PageRequest, page
 from components.server.access import Role
-from core.casework import datasets
+from components.upload import upload_box
+from core.casework.datasets import datasets
 from core.casework.layers import layers_at, layers_in, list_layers
-from core.casework.places import CrimeSites
+from core.casework.patterns.references import SeriesChoice, selection_reference, series_choices
 from core.casework.preferences import units_of
-from core.casework.references import SeriesChoice, selection_reference, series_choices
-from core.casework.workspace import current_workspace
+from core.casework.profiles.places import CrimeSites
 from core.errors import InputError
 from core.geography.bounds import Bounds
 from core.geography.layers import Layers
 from core.profiling.sites import WEAK_BELOW_SITES
+from core.storage.workspace import current_workspace
 from pages.map.controls import settings_form, toolbar
 from pages.map.editing import CALIBRATION, INFLUENCE, TRACK_RECORD
 from pages.map.exports import export_menu

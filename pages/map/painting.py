@@ -9,10 +9,10 @@ from components.maps.heat import heat_legend, heat_overlay
 from components.panels import failed_state, note
 from components.server.access import Role, callback
 from core.casework.preferences import units_of
-from core.casework.profiles import Painted
-from core.casework.workspace import current_workspace
+from core.casework.profiles.profiles import MappedSurface
 from core.errors import InputError
 from core.geography.bounds import Bounds
+from core.storage.workspace import current_workspace
 from pages.map.controls import NUMBERS, SWITCHES, VALUES
 from pages.map.details import detail
 from pages.map.editing import TRACK_RECORD
@@ -79,10 +79,10 @@ def _painted(request: MapRequest) -> tuple[Any, ...]:
     return heats, marks, legends, detail(request), _buffer(request, request.profiles[0])
 
 
-def _buffer(request: MapRequest, painted: Painted) -> dict[str, Any]:
+def _buffer(request: MapRequest, mapped: MappedSurface) -> dict[str, Any]:
     """What the slider should show, and how far it should reach for crimes this far apart."""
-    assert painted.profile is not None
-    buffer_m, points = painted.profile.buffer_m, request.sites.points
+    assert mapped.profile is not None
+    buffer_m, points = mapped.profile.buffer_m, request.sites.points
     spread_m = np.median(np.hypot(*(points - np.median(points, axis=0)).T))
     size = units_of(current_workspace()).distance(buffer_m) if buffer_m else "none"
     return {

@@ -7,15 +7,15 @@ from functools import cached_property
 import pandas as pd
 
 from components.routing import PageRequest
-from core.casework import datasets
-from core.casework.places import CrimeSites, load_places, ranked_addresses
-from core.casework.profiles import Painted, Profiling
-from core.casework.references import resolve_series
-from core.casework.solved import anchor_on_file
-from core.casework.workspace import current_workspace
-from core.profiling.search import AnchorScore, score_anchor
+from core.casework.datasets import datasets
+from core.casework.patterns.references import resolve_series
+from core.casework.profiles.places import CrimeSites, load_places, ranked_addresses
+from core.casework.profiles.profiles import MappedSurface, Profiling
+from core.casework.profiles.solved import anchor_on_file
+from core.profiling.scoring import AnchorScore, score_anchor
 from core.profiling.settings import DECAYS, METRICS, MODELS, ProfileSettings
 from core.profiling.sites import Sites
+from core.storage.workspace import current_workspace
 
 POINTS = "points"
 """Stands for the series when the crimes are points placed by hand."""
@@ -111,13 +111,13 @@ class MapRequest(PageRequest):
         return [replace(first, settings=replace(first.settings, model=model)) for model in self.models]
 
     @cached_property
-    def profiles(self) -> list[Painted]:
+    def profiles(self) -> list[MappedSurface]:
         """Each model's profile."""
         share = self.choice("share", None, TOP_SHARES)
-        return [profiling.painted(share and float(share)) for profiling in self.profilings]
+        return [profiling.mapped(share and float(share)) for profiling in self.profilings]
 
     @cached_property
-    def shown(self) -> list[Painted]:
+    def shown(self) -> list[MappedSurface]:
         """What each map shows: its profile, or on the forecast's tab its forecast."""
         return [profiling.forecast() for profiling in self.profilings] if self.tab == "next" else self.profiles
 

@@ -9,15 +9,15 @@ from components.maps.base import map_id
 from components.reports.actions import register_report_actions
 from components.series.dossier_view import MAP_NAME
 from components.server.access import Role, audit, callback
-from core.casework.dossiers import dossier_in, similar_crimes
-from core.casework.references import resolve
-from core.casework.runs import Search
-from core.casework.workspace import current_workspace
+from core.casework.patterns.dossiers import dossier_in, similar_crimes
+from core.casework.patterns.references import resolve
+from core.casework.patterns.searches import Search
 from core.errors import InputError
 from core.reports.snapshot import Snapshot
 from core.reports.spreadsheets import spreadsheet
 from core.series.detection import series_table
 from core.series.dossier import Dossier
+from core.storage.workspace import current_workspace
 from core.words import counted
 
 

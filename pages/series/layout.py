@@ -13,16 +13,16 @@ from components.options import options_of
 from components.panels import note, page_heading
 from components.reports.actions import report_actions
 from components.routing import PageRequest, keep_in_url, link, page
-from components.series.advanced import advanced_controls, settings_from
 from components.series.curation_dialog import curation_dialog
-from components.series.detail import TABS, series_detail
 from components.series.searching import after_search
 from components.server.access import Role, callback
-from core.casework.ranking import ORDERS, SHELVES, chance_words, choices_on, ranked, worth_listing
-from core.casework.references import SeriesChoice, selection_reference
-from core.casework.runs import Search
-from core.casework.workspace import current_workspace
+from core.casework.patterns.ranking import DECISIONS, ORDERS, chance_words, choices_with, ranked, worth_listing
+from core.casework.patterns.references import SeriesChoice, selection_reference
+from core.casework.patterns.searches import Search
+from core.storage.workspace import current_workspace
 from core.words import counted
+from pages.series.advanced import advanced_controls, settings_from
+from pages.series.detail import TABS, series_detail
 
 MOST_LISTED = 200
 _WHEN_EMPTY = {
@@ -32,26 +32,26 @@ _WHEN_EMPTY = {
 }
 
 
-def _ranking(search: Search, shelf: str, order: str, chosen: str) -> tuple[Component, SeriesChoice | None]:
+def _ranking(search: Search, decision: str, order: str, chosen: str) -> tuple[Component, SeriesChoice | None]:
     """The list and its first series, which is marked unless another is chosen."""
-    choices = choices_on(search, shelf)
+    choices = choices_with(search, decision)
     entries = ranked(search, worth_listing(choices), order, MOST_LISTED)
     first = entries[0].choice if entries else None
     shown = {"chosen": chosen or (first and first.reference), "more": len(choices) - len(entries)}
-    return markup("ranking.html", entries=entries, when_empty=_WHEN_EMPTY[shelf], **shown), first
+    return markup("series/ranking.html", entries=entries, when_empty=_WHEN_EMPTY[decision], **shown), first
 
 
 def _results(search: Search, query: dict[str, str]) -> Component:
     request = PageRequest(query)
     selection = request.text("selection")
     chosen = request.text("series") or (selection and selection_reference(selection))
-    shelf = request.choice("show", "confirmed" if chosen.startswith("n") else "review", SHELVES)
+    decision = request.choice("show", "confirmed" if chosen.startswith("n") else "review", DECISIONS)
     order, tab = request.choice("order", "likely", ORDERS), request.choice("tab", "overview", TABS)
-    ranking, first = _ranking(search, shelf, order, chosen)
+    ranking, first = _ranking(search, decision, order, chosen)
     chosen = chosen or (first.reference if first else "")
     side = [
         dmc.SegmentedControl(
-            id="series-shelf", data=options_of(SHELVES), value=shelf, size="xs", **{"aria-label": "Show"}
+            id="series-decision", data=options_of(DECISIONS), value=decision, size="xs", **{"aria-label": "Show"}
         ),
         dmc.Select(
             id="series-order",
@@ -117,11 +117,11 @@ def layout(request: PageRequest) -> Component:
 
 keep_in_url(series=Input("series-chosen", "data"))
 keep_in_url(tab=Input("series-tab", "data"))
-keep_in_url(show=Input("series-shelf", "value"), order=Input("series-order", "value"))
+keep_in_url(show=Input("series-decision", "value"), order=Input("series-order", "value"))
 
-for pressed, held in (("series-picked", "series-chosen"), ("series-tab-picked", "series-tab")):
+for pressed, store in (("series-picked", "series-chosen"), ("series-tab-picked", "series-tab")):
     clientside_callback(
-        "(press) => press.value", Output(held, "data"), Input(pressed, "data"), prevent_initial_call=True
+        "(press) => press.value", Output(store, "data"), Input(pressed, "data"), prevent_initial_call=True
     )
 
 
@@ -140,15 +140,15 @@ def show_series(chosen: str, tab: str, request: dict[str, Any]) -> list[Componen
 
 @callback(
     Output("series-ranking", "children"),
-    Input("series-shelf", "value"),
+    Input("series-decision", "value"),
     Input("series-order", "value"),
     State("series-search", "data"),
     role=Role.ANALYST,
     prevent_initial_call=True,
 )
-def show_shelf(shelf: str, order: str, request: dict[str, Any]) -> Component:
-    """List another shelf, or in another order, and open the first series in it."""
-    ranking, first = _ranking(Search.from_request(current_workspace(), request), shelf, order, "")
+def show_list(decision: str, order: str, request: dict[str, Any]) -> Component:
+    """List other series, or in another order, and open the first."""
+    ranking, first = _ranking(Search.from_request(current_workspace(), request), decision, order, "")
     set_props("series-chosen", {"data": first.reference if first else ""})
     return ranking
 

@@ -9,15 +9,15 @@ from dash.development.base_component import Component
 from components.markup import markup
 from components.panels import empty_state, failed_state, page_heading
 from components.reports.snapshot_view import snapshot_view
-from components.reports.study_editor import study_editor
 from components.routing import PageRequest, link, page
 from components.server.access import Role, audit, current_user, read_only, route
-from core.casework.publishing import ExportKind, export_study
-from core.casework.studies import Step, Study, get_study
-from core.casework.views import list_views, open_view
-from core.casework.workspace import current_workspace
+from core.casework.sharing.publishing import ExportKind, export_study
+from core.casework.sharing.studies import Step, Study, get_study
+from core.casework.sharing.views import list_views, open_view
 from core.errors import InputError
 from core.reports.redaction import SQUARE_M
+from core.storage.workspace import current_workspace
+from pages.studies.editor import study_editor
 
 
 @page("/study", "Case study", Role.VIEWER)
@@ -28,7 +28,9 @@ def layout(request: PageRequest) -> Component:
     if request.flag("edit") and is_analyst and not read_only():
         return study_editor(study)
     audit("view", study=study.id)
-    actions = [markup("study_export.html", study=study, square_m=SQUARE_M)] if is_analyst and study.steps else []
+    actions = (
+        [markup("studies/study_export.html", study=study, square_m=SQUARE_M)] if is_analyst and study.steps else []
+    )
     if is_analyst and not read_only():
         actions.append(dcc.Link("Edit", href=link(f"/study/{study.id}", edit="true"), className="button"))
     content = [html.P(study.summary, className="prose")] if study.summary else []

@@ -1,4 +1,4 @@
-"""Drives the app in Chromium as a user would. The page benchmarks use it too."""
+"""Drives the app in Chromium as a user would."""
 
 import os
 import shutil

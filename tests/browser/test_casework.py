@@ -2,10 +2,10 @@
 
 import pytest
 
-from core.casework import curation
-from core.casework.references import open_candidates
-from core.casework.runs import Search
-from core.casework.series_store import Change, list_series
+from core.casework.patterns import curation
+from core.casework.patterns.confirmed import Change, list_series
+from core.casework.patterns.references import open_candidates
+from core.casework.patterns.searches import Search
 from tests import town
 
 REASON = "[role=dialog] input[placeholder='Kept in the history']"

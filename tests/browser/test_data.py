@@ -1,7 +1,7 @@
 import csv
 
-from core.casework import datasets
-from core.casework.selections import selected_ids
+from core.casework.datasets import datasets
+from core.casework.datasets.selections import selected_ids
 from core.incidents.reading import read_incidents
 from tests.core.incidents import layouts
 from tests.core.incidents.files import write_rows

@@ -1,8 +1,9 @@
 from functools import partial
 
-from core.casework import datasets, evaluations
-from core.casework.solved import set_anchors
-from core.casework.weights import stored_weights
+from core.casework import evaluations
+from core.casework.datasets import datasets
+from core.casework.patterns.weights import stored_weights
+from core.casework.profiles.solved import set_anchors
 from core.progress import silent
 from tests.core.series.crime_tables import incidents_of, town_with_series
 

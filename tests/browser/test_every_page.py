@@ -2,9 +2,9 @@
 
 from selenium_axe_python import Axe
 
-from core.casework.datasets import list_datasets
+from core.casework.datasets.datasets import list_datasets
 from core.casework.evaluations import run_evaluation
-from core.casework.studies import list_studies
+from core.casework.sharing.studies import list_studies
 from core.demo.install import install_demo
 from core.progress import silent
 

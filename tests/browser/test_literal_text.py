@@ -6,12 +6,13 @@ import zipfile
 
 import pytest
 
-from core.casework import curation, datasets
+from core.casework.datasets import datasets
 from core.casework.evaluations import Evaluations
-from core.casework.runs import Search
-from core.casework.series_store import Change
-from core.casework.studies import Step, Study, save_study
-from core.casework.views import list_views
+from core.casework.patterns import curation
+from core.casework.patterns.confirmed import Change
+from core.casework.patterns.searches import Search
+from core.casework.sharing.studies import Step, Study, save_study
+from core.casework.sharing.views import list_views
 from core.progress import silent
 from tests import town
 from tests.core.reports.samples import AWKWARD, FORMULA, HTML, NAMES, TYPST, holds, pdf_pages

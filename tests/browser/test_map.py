@@ -12,19 +12,20 @@ from selenium.webdriver import ActionChains, Keys
 from werkzeug.serving import make_server
 from werkzeug.wrappers import Request, Response
 
-from core.casework import curation, datasets
+from core.casework.datasets import datasets
 from core.casework.layers import add_layer, list_layers
-from core.casework.places import save_places
-from core.casework.series_store import Change
-from core.casework.solved import calibrated_on, set_anchors, solved_of
-from core.casework.views import list_views
-from core.casework.workspace import current_workspace
+from core.casework.patterns import curation
+from core.casework.patterns.confirmed import Change
+from core.casework.profiles.places import save_places
+from core.casework.profiles.solved import calibrated_on, set_anchors, solved_of
+from core.casework.sharing.views import list_views
 from core.demo.demo import demo
 from core.geography.projection import LocalProjection
 from core.profiling.engine import profile
 from core.profiling.influence import leave_one_out
 from core.profiling.settings import ProfileSettings
 from core.profiling.sites import Sites
+from core.storage.workspace import current_workspace
 from tests.core.geography.layer_files import BLOCKS, geojson
 
 HTML = "<img src=x onerror=alert(1)> 大通り"

@@ -3,8 +3,11 @@
 import pandas as pd
 import pytest
 
-from core.casework import accounts, job_queue, jobs, schema, views
-from core.casework.roles import Role
+from core.accounts import accounts
+from core.accounts.roles import Role
+from core.casework.sharing import views
+from core.jobs import jobs, workers
+from core.storage import schema
 from tests import town
 from tests.services import PASSWORD
 
@@ -72,10 +75,10 @@ def test_an_ended_session_leads_back_to_the_same_page(administrator, workspace):
 
 
 def test_a_job_says_that_it_is_queued_cancelled_failed_or_cut_off(browser, workspace, tmp_path, monkeypatch):
-    monkeypatch.setattr(job_queue, "work_off", lambda workspace: None)
+    monkeypatch.setattr(workers, "work_off", lambda workspace: None)
     monkeypatch.setattr(jobs, "SILENCE", jobs.KEEP)
     town.load(workspace, town.town_rows(), tmp_path)
-    ahead = jobs.submit(workspace, "tests.job_work:add", {}, "someone else")
+    ahead = jobs.submit(workspace, "tests.core.jobs.job_work:add", {}, "someone else")
     browser.driver.get(f"{browser.base_url}/series")
     browser.wait_for_text("Queued behind 1 other job")
     browser.press("Cancel")

@@ -4,13 +4,15 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver import Keys
 
-from core.casework import accounts, curation, views
-from core.casework.audit import Search as AuditSearch
-from core.casework.audit import entries_table
-from core.casework.roles import Role
-from core.casework.runs import Search
-from core.casework.series_store import Change
-from core.casework.studies import add_bundle, list_studies
+from core.accounts import accounts
+from core.accounts.audit import Search as AuditSearch
+from core.accounts.audit import entries_table
+from core.accounts.roles import Role
+from core.casework.patterns import curation
+from core.casework.patterns.confirmed import Change
+from core.casework.patterns.searches import Search
+from core.casework.sharing import views
+from core.casework.sharing.studies import add_bundle, list_studies
 from tests import town
 from tests.browser.driving import Driver, chromium_options
 from tests.core.reports import samples

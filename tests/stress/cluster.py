@@ -1,4 +1,4 @@
-"""Real server and worker processes on loopback, for the tests and benchmarks that load or kill them."""
+"""Real server and worker processes on loopback, for the tests that load or kill them."""
 
 import os
 import signal
@@ -8,11 +8,10 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import requests
 
-from benchmarks.figures import ROOT
-from core.casework import accounts
-from core.casework.roles import Role
-from core.casework.workspace import open_workspace
-from tests import services
+from core.accounts import accounts
+from core.accounts.roles import Role
+from core.storage.workspace import open_workspace
+from tests import ROOT, services
 from tests.calling import Caller
 
 

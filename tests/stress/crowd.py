@@ -6,9 +6,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
-from core.casework import jobs
-from core.casework.runs import Search
-from core.casework.selections import save_selection
+from core.casework.datasets.selections import save_selection
+from core.casework.patterns.searches import Search
+from core.jobs import jobs
 from tests.calling import find_props, notifications
 from tests.stress.cluster import start_detection
 

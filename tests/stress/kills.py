@@ -10,10 +10,13 @@ from dataclasses import asdict, dataclass
 import requests
 import sqlalchemy as sa
 
-from core.casework import curation, datasets, jobs, schema
-from core.casework.runs import Search
-from core.casework.series_store import Change, get_series, history
+from core.casework.datasets import datasets
+from core.casework.patterns import curation
+from core.casework.patterns.confirmed import Change, get_series, history
+from core.casework.patterns.searches import Search
 from core.incidents.options import ReadOptions
+from core.jobs import jobs
+from core.storage import schema
 from tests import town
 from tests.calling import notifications
 from tests.services import wait_until

@@ -1,15 +1,14 @@
-"""Short versions of the server benchmarks, and what only a real server process can show."""
+"""Short versions of `make stress`, and what only a real server process can show."""
 
 import psutil
 import pytest
 
-from benchmarks.figures import ROOT
 from components.server import deployment, serving
-from core.casework import datasets
+from core.casework.datasets import datasets
 from core.casework.preferences import units_of
-from core.casework.workspace import READ_ONLY
+from core.storage.workspace import READ_ONLY
 from core.units import Units
-from tests import town
+from tests import ROOT, town
 from tests.calling import Caller, notifications
 from tests.services import SETUPS
 from tests.stress import crowd

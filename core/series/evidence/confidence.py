@@ -5,7 +5,7 @@ from scipy.spatial import KDTree
 from scipy.special import expit, logit
 
 from core.series.evidence.consensus import Consensus
-from core.series.evidence.features import Features
+from core.series.evidence.features.features import EvidenceFeatures
 from core.series.evidence.prior import Prior
 from core.series.evidence.sets import Sets
 
@@ -19,7 +19,7 @@ IN_SURGE = 0.4
 """On a day of disorder many offenders work the same streets in the same way."""
 
 
-def _doubt_of_site(features: Features, sets: Sets) -> np.ndarray:
+def _doubt_of_site(features: EvidenceFeatures, sets: Sets) -> np.ndarray:
     """It grows with the chance that two members share a site. Four in five at one site count as all."""
     points_m, with_own_set = np.column_stack([features.place.x_m, features.place.y_m]), sets.take(sets.owners)
     apart_m = np.hypot(*(points_m[sets.members[with_own_set.owners]] - points_m[with_own_set.members]).T)
@@ -32,17 +32,17 @@ def _doubt_of_site(features: Features, sets: Sets) -> np.ndarray:
     return np.maximum(DOUBT_AT_ONE_SITE * same_site**2, at_main_site * confined)
 
 
-def confidences(features: Features, prior: Prior, found: Consensus) -> np.ndarray:
+def confidences(features: EvidenceFeatures, prior: Prior, found: Consensus) -> np.ndarray:
     """The probability that most of each series is the work of one offender.
 
     The draws' purity leads. A series resting on little evidence a crime, or drawn out over months, leans harder on
     the background being exactly right, so it is trusted less, as is any series in a file that shows hardly any.
     The coefficients were set on simulated series.
     """
-    sets, days = found.sets, features.timing.days[found.sets.members]
+    sets, days = found.sets, features.dates.days[found.sets.members]
     strength = np.arcsinh(features.log_odds(prior, sets) / (sets.sizes - 1))
     length = np.log((days[sets.bounds[1:] - 1] - days[sets.bounds[:-1]] + 3) / 20)
     scarcity = min(np.log(prior["share"][1] / prior["share"][2] / 0.1), 0)
     drawn = expit(0.8 * logit(0.03 + 0.94 * found.purity) + 0.35 * strength - 0.2 * length + 0.4 * scarcity + 0.35)
-    surging = sets.total(features.timing.in_surge[sets.members]) / sets.sizes
+    surging = sets.total(features.dates.in_surge[sets.members]) / sets.sizes
     return drawn * (1 - _doubt_of_site(features, sets)) * (1 - (1 - IN_SURGE) * surging)

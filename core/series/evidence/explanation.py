@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from core.series.evidence.description import Description
 from core.series.evidence.model import EvidenceModel
-from core.series.evidence.search import Weighing, best_fits, weigh
-from core.series.evidence.wording import Wording
+from core.series.evidence.weighing import Weighing, best_fits, weigh
 from core.series.reasons import Explanation, Fit, Reason
 from core.units import Units
 
@@ -14,7 +14,7 @@ NEAR_MISSES = 10
 NEAR_MISS_AT_LEAST = 0.01
 
 
-def _fits(wording: Wording, weighing: Weighing, probabilities: np.ndarray) -> tuple[Fit, ...]:
+def _fits(wording: Description, weighing: Weighing, probabilities: np.ndarray) -> tuple[Fit, ...]:
     fits = []
     for k, incident_id in enumerate(wording.model.ids_of(weighing.crimes)):
         reasons = [
@@ -44,7 +44,7 @@ def explain(model: EvidenceModel, incident_ids: Iterable[str], units: Units = Un
     A shared reason's weight is the mean of its members' weights.
     """
     members = model.crimes_of(incident_ids)
-    wording, narratives = Wording(model, members, units), model.narratives.log_ratios(members)
+    wording, narratives = Description(model, members, units), model.narratives.log_ratios(members)
     near = best_fits(model, members, narratives, NEAR_MISSES)
     near = near.best(int((near.probabilities >= NEAR_MISS_AT_LEAST).sum()))
     misses = _fits(wording, near, near.probabilities)
@@ -68,7 +68,7 @@ def similar(
     """The other crimes likeliest to belong with these, best first."""
     members = model.crimes_of(incident_ids)
     best = best_fits(model, members, model.narratives.log_ratios(members), top)
-    return _fits(Wording(model, members, units), best, best.probabilities)
+    return _fits(Description(model, members, units), best, best.probabilities)
 
 
 def fit_reports(
@@ -85,4 +85,4 @@ def fit_reports(
         return ()
     weighing = weigh(model, members, reports, model.narratives.log_ratios(members))
     fitting = weighing.best(int((weighing.probabilities >= at_least).sum()))
-    return _fits(Wording(model, members, units), fitting, fitting.probabilities)
+    return _fits(Description(model, members, units), fitting, fitting.probabilities)

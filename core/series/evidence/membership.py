@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from core.series.evidence.consensus import Consensus
-from core.series.evidence.features import Features
+from core.series.evidence.features.features import EvidenceFeatures
 from core.series.evidence.prior import Prior, log_joining_odds, widened
 from core.series.evidence.sets import Sets, Trials, blocks
 
@@ -17,18 +17,18 @@ SUREST = 0.99
 _BLOCK = 200
 
 
-def _probabilities(features: Features, prior: Prior, trials: Trials) -> np.ndarray:
+def _probabilities(features: EvidenceFeatures, prior: Prior, trials: Trials) -> np.ndarray:
     joining = log_joining_odds(prior).take(trials.sets.sizes[trials.which], mode="clip")
     return np.minimum(expit(features.log_ratio(widened(prior), trials) + joining), SUREST)
 
 
-def memberships(features: Features, prior: Prior, sets: Sets) -> np.ndarray:
+def memberships(features: EvidenceFeatures, prior: Prior, sets: Sets) -> np.ndarray:
     """Each member's probability of belonging, given that the rest of its set is a series."""
     trials = (Trials.of_members(sets.take(np.r_[block]), FULL_REACH) for block in blocks(len(sets), _BLOCK))
     return np.concatenate([[], *(_probabilities(features, prior, block) for block in trials)])
 
 
-def reviewed(features: Features, prior: Prior, found: Consensus, partners: np.ndarray) -> Consensus:
+def reviewed(features: EvidenceFeatures, prior: Prior, found: Consensus, partners: np.ndarray) -> Consensus:
     """Each series without its poor fits, unless that leaves under three, and with free crimes that fit it well."""
     sets, labels = found.sets, found.sets.labels(len(features))
     free, best = labels < 0, np.full(len(features), JOIN_ABOVE)

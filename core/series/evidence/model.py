@@ -11,12 +11,12 @@ from core.errors import InputError
 from core.incidents.table import Incidents
 from core.progress import Progress, part_of, silent
 from core.series.candidates import Candidate
-from core.series.evidence.background import areas_of
 from core.series.evidence.confidence import confidences
 from core.series.evidence.consensus import Consensus, consensus
-from core.series.evidence.features import Features
+from core.series.evidence.features.background import areas_of
+from core.series.evidence.features.features import EvidenceFeatures
+from core.series.evidence.features.narratives import Narratives
 from core.series.evidence.membership import memberships, reviewed
-from core.series.evidence.narratives import Narratives
 from core.series.evidence.prior import DEFAULT_PRIOR, LARGEST_SERIES, Prior, updated
 from core.series.evidence.sampler import Draws, draw_partitions
 from core.series.evidence.sequels import with_sequels_joined
@@ -33,7 +33,7 @@ class EvidenceModel:
     """Everything learned from one file. `draws` are plausible partitions into series, a row of labels each."""
 
     incidents: Incidents
-    features: Features
+    features: EvidenceFeatures
     prior: Prior
     draws: np.ndarray
     found: Consensus
@@ -53,7 +53,7 @@ class EvidenceModel:
         sample = self.incidents.take(np.isin(areas, np.linspace(0, areas.max(), 4).round()))
         found, shuffles = [], min(max(_SHUFFLED_CRIMES // len(sample), 1), _MOST_SHUFFLES)
         for _ in range(shuffles):
-            features = Features.build(_shuffled(sample, rng))
+            features = EvidenceFeatures.build(_shuffled(sample, rng))
             draws = draw_partitions(features, self.prior, silent, learning=False)
             found.append(confidences(features, self.prior, _settled(features, draws)))
         return np.concatenate(found), len(table) / len(sample) / shuffles
@@ -78,7 +78,7 @@ class EvidenceModel:
         return self.incidents.ids[self.features.rows[crimes]].tolist()
 
 
-def _settled(features: Features, draws: Draws) -> Consensus:
+def _settled(features: EvidenceFeatures, draws: Draws) -> Consensus:
     found = consensus(draws.labels)
     for _ in range(2):
         found = with_sequels_joined(features, draws.prior, found)
@@ -101,7 +101,7 @@ def prior_from(training: Incidents | None) -> Prior:
     """The default prior plus what labelled series show. A few labels move it a little and many move it far."""
     if training is None or not (training := training.located()).table["series"].dropna().duplicated().any():
         return DEFAULT_PRIOR
-    features = Features.build(training)
+    features = EvidenceFeatures.build(training)
     whole = Sets.from_labels(pd.factorize(training.table["series"])[0][features.rows])
     pieces = Sets.from_pairs(whole.bounds[whole.owners] + whole.ranks // LARGEST_SERIES, whole.members)
     sets, prior = pieces.take(np.flatnonzero(pieces.sizes > 1)[-_MOST_TRAINING_SERIES:]), DEFAULT_PRIOR
@@ -117,7 +117,7 @@ def search_file(incidents: Incidents, training: Incidents | None = None, progres
     if not len(incidents):
         raise InputError("No incident has a usable place; check the coordinate columns.")
     progress(0, "Measuring ordinary crime")
-    features = Features.build(incidents)
+    features = EvidenceFeatures.build(incidents)
     draws = draw_partitions(features, prior_from(training), part_of(progress, 0.15, 0.95))
     progress(0.95, "Settling the series")
     found, prior = _settled(features, draws), draws.prior

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.spatial import KDTree
 
-from core.series.evidence.background import scattered
-from core.series.evidence.features import Features
-from core.series.evidence.habits import Habits
+from core.series.evidence.features.background import scattered
+from core.series.evidence.features.features import EvidenceFeatures
+from core.series.evidence.features.habits import HabitEvidence
 from core.series.evidence.prior import Prior
 from core.series.evidence.sets import Trials, blocks
 
@@ -18,7 +18,7 @@ _ALIKE_DAYS, _ALIKE = 60, 6
 _FAR_M = 1e8
 
 
-def _searches(habits: Habits) -> Iterator[tuple[int, float, int, np.ndarray | int]]:
+def _searches(habits: HabitEvidence) -> Iterator[tuple[int, float, int, np.ndarray | int]]:
     """The period's length, its offset, how many to take, and a trait of each crime that they must share."""
     traits = habits.traits
     slots = np.pad(traits.padded(traits.has.indices.astype(np.int16), -1), ((0, 0), (0, 2)), constant_values=-1)
@@ -34,7 +34,7 @@ def _searches(habits: Habits) -> Iterator[tuple[int, float, int, np.ndarray | in
             yield _ALIKE_DAYS, offset, _ALIKE, rare
 
 
-def _nearest_by_period(features: Features) -> np.ndarray:
+def _nearest_by_period(features: EvidenceFeatures) -> np.ndarray:
     """The nearest crimes within each of several overlapping periods."""
     place, found = features.place, []
     # A k-d tree slows to a crawl on many identical points.
@@ -47,7 +47,7 @@ def _nearest_by_period(features: Features) -> np.ndarray:
     return np.hstack(found)
 
 
-def pair_log_ratios(features: Features, prior: Prior, partners: np.ndarray) -> np.ndarray:
+def pair_log_ratios(features: EvidenceFeatures, prior: Prior, partners: np.ndarray) -> np.ndarray:
     """The evidence that each crime and each of its partners are one series. A crime as its own partner is padding."""
     log_ratios = np.empty(partners.shape, np.float32)
     for block in blocks(len(features), 30_000 // partners.shape[1]):
@@ -60,7 +60,7 @@ def pair_log_ratios(features: Features, prior: Prior, partners: np.ndarray) -> n
     return log_ratios
 
 
-def likeliest_partners(features: Features, prior: Prior) -> np.ndarray:
+def likeliest_partners(features: EvidenceFeatures, prior: Prior) -> np.ndarray:
     """A row of partners for each crime."""
     pool = _nearest_by_period(features)
     pool.sort(axis=1)

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from core.progress import Progress
-from core.series.evidence.background import areas_of
-from core.series.evidence.features import Features
+from core.series.evidence.features.background import areas_of
+from core.series.evidence.features.features import EvidenceFeatures
 from core.series.evidence.neighbours import likeliest_partners, pair_log_ratios
 from core.series.evidence.prior import LARGEST_SERIES, Prior, log_joining_odds, updated
 from core.series.evidence.sets import Sets, Trials, blocks
@@ -29,7 +29,7 @@ _BLOCK = 4000
 
 @dataclass(eq=False)
 class _Chain:
-    features: Features
+    features: EvidenceFeatures
     prior: Prior
     partners: np.ndarray
     rng: np.random.Generator
@@ -99,7 +99,7 @@ class Draws:
     partners: np.ndarray
 
 
-def draw_partitions(features: Features, anchor: Prior, progress: Progress, learning: bool = True) -> Draws:
+def draw_partitions(features: EvidenceFeatures, anchor: Prior, progress: Progress, learning: bool = True) -> Draws:
     """Run the chain from a fixed seed. Without `learning`, the prior stays as given."""
     chain = _Chain(features, anchor, likeliest_partners(features, anchor), np.random.default_rng(0))
     chain.weigh_pairs()

@@ -5,7 +5,7 @@ from scipy.spatial import KDTree
 from scipy.special import expit
 
 from core.series.evidence.consensus import Consensus
-from core.series.evidence.features import Features
+from core.series.evidence.features.features import EvidenceFeatures
 from core.series.evidence.prior import Prior
 from core.series.evidence.sets import Sets, best_couples
 
@@ -14,7 +14,7 @@ JOIN_AT_LEAST = 0.4
 _METRES_A_DAY = 60
 
 
-def _possible_sequels(features: Features, prior: Prior, sets: Sets) -> tuple[np.ndarray, np.ndarray]:
+def _possible_sequels(features: EvidenceFeatures, prior: Prior, sets: Sets) -> tuple[np.ndarray, np.ndarray]:
     """Pairs in which the second starts near where and when the first ends, with little overlap."""
     centre_x, centre_y, _ = features.place.territories(prior, sets)
     early = features.place.days[sets.members[sets.bounds[:-1] + sets.sizes // 6]]
@@ -25,7 +25,7 @@ def _possible_sequels(features: Features, prior: Prior, sets: Sets) -> tuple[np.
     return first, nearest[first, slot]
 
 
-def with_sequels_joined(features: Features, prior: Prior, found: Consensus) -> Consensus:
+def with_sequels_joined(features: EvidenceFeatures, prior: Prior, found: Consensus) -> Consensus:
     """One round of joining. Doubt about a join lowers the standing of its smaller part."""
     sets = found.sets
     if len(sets) < 2:

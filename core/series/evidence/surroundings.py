@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from core.series.evidence.hours import aoristic
+from core.series.evidence.features.hours import aoristic
+from core.series.evidence.features.traits import Traits
 from core.series.evidence.model import EvidenceModel
 from core.series.evidence.sets import Sets, lowest
-from core.series.evidence.traits import Traits
 
 NEARBY_CRIMES = 300
 _FEWEST_PEERS = 30

@@ -1,7 +1,7 @@
 import pytest
 
-from core.casework import accounts
-from core.casework.roles import ACCOUNT_ROLES
+from core.accounts import accounts
+from core.accounts.roles import ACCOUNT_ROLES
 from tests.browser.conftest import app_url  # noqa: F401
 from tests.calling import Caller
 from tests.services import PASSWORD

@@ -11,7 +11,7 @@ from components.routing import PAGES
 from components.server import guard
 from components.server.access import Role
 from components.server.install import install
-from core.casework import audit
+from core.accounts import audit
 from tests.calling import Caller, notifications
 
 PUBLIC_ROUTES = {
@@ -168,7 +168,7 @@ def test_bad_input_becomes_a_notification_and_views_are_recorded(signed_in, work
     form = {"new-name.value": "viewer", "new-role.value": "viewer", "new-password.value": "short"}
     assert "12 to 256 characters" in notifications(administrator.call("add-account.n_clicks", form))[0]
     administrator.open("/admin")
-    trail = audit.entries_table(workspace, audit.Search())
+    trail = audit.entries_table(workspace, audit.AuditFilter())
     assert trail[["user", "action", "address"]].to_numpy().tolist() == [
         ["administrator", "view", "127.0.0.1"],
         ["administrator", "sign-in", "127.0.0.1"],

@@ -11,8 +11,8 @@ from joserfc import jwt
 from joserfc.jwk import RSAKey
 from werkzeug.serving import make_server
 
-from core.casework import accounts
-from core.casework.roles import Role
+from core.accounts import accounts
+from core.accounts.roles import Role
 from tests.calling import Caller
 from tests.services import PASSWORD
 

@@ -4,8 +4,9 @@ from datetime import timedelta
 import pytest
 
 from cli import main
-from core.casework import accounts, audit, schema, sessions
-from core.casework.roles import Role
+from core.accounts import accounts, audit, sessions
+from core.accounts.roles import Role
+from core.storage import schema
 from tests.calling import Caller
 from tests.services import PASSWORD
 
@@ -42,7 +43,7 @@ def test_refusals_read_alike_and_record_no_typed_text(signed_in, shared_url, wor
         assert response.status_code == 401
         assert accounts.REFUSED in response.text
         assert "<b>" not in response.text
-    refused = audit.entries_table(workspace, audit.Search(action="sign-in refused"))["details"].tolist()
+    refused = audit.entries_table(workspace, audit.AuditFilter(action="sign-in refused"))["details"].tolist()
     assert refused == ["method=password account=unknown", "method=password account=analyst"]
 
 

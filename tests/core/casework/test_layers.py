@@ -5,11 +5,11 @@ import shapely
 
 from core.casework.basemaps import OPENSTREETMAP, draw_tile, set_tile_server, tile_server
 from core.casework.layers import add_layer, import_layer, layers_at, list_layers, remove_layer
-from core.casework.uploads import stage_upload, staged_upload
-from core.casework.workspace import open_workspace
 from core.errors import InputError
 from core.geography.layers import Layer
 from core.progress import silent
+from core.storage.uploads import stage_upload, staged_upload
+from core.storage.workspace import open_workspace
 from tests.core.geography.layer_files import BLOCKS, STREETS, geojson
 
 HERE = [42.375], [-71.09]

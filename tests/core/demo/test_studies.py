@@ -1,10 +1,10 @@
 import re
 
-from core.casework.publishing import export_study
-from core.casework.studies import add_bundle, bundle_of, list_studies
-from core.casework.workspace import open_workspace
+from core.casework.sharing.publishing import export_study
+from core.casework.sharing.studies import add_bundle, bundle_of, list_studies
 from core.demo.install import install_demo
 from core.reports.bundle_file import read_bundle
+from core.storage.workspace import open_workspace
 
 
 def test_the_six_studies_show_what_they_are_for_and_travel_with_their_streets(workspace, tmp_path):

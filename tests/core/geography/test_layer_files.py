@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 import shapely
 
+from core import limits
 from core.errors import InputError
 from core.geography import layer_files
 from core.geography.layer_files import read_layer
-from core.incidents import limits
 from tests.core.geography.layer_files import BLOCKS, STREETS, geojson, projected, with_gdal, zipped_shapefile
 
 NAMES = ["Rue de l'Église", "<b>大通り</b>"]

@@ -11,12 +11,12 @@ from core.errors import InputError
 from core.geography.grid import Grid
 from core.geography.projection import LocalProjection
 from core.profiling.batch import write_surfaces
-from core.profiling.exports import regions_geojson, regions_kml, surface_geotiff
 from core.profiling.influence import leave_one_out
 from core.profiling.regions import regions
-from core.profiling.search import rank_addresses, score_anchor
+from core.profiling.scoring import rank_addresses, score_anchor
 from core.profiling.settings import ProfileSettings
 from core.profiling.surface import Surface
+from core.reports.gis_files import regions_geojson, regions_kml, surface_geotiff
 from tests.core.profiling.towns import HERE, degrees, layer, scatter, sites_at
 
 

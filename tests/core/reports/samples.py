@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 import numpy as np
 from pypdf import PdfReader
 
-from core.geography.heat import paint
 from core.profiling.engine import profile
+from core.profiling.heat import paint
 from core.profiling.regions import regions
 from core.profiling.settings import ProfileSettings
 from core.reports.bulletin import sites_of

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from core.casework.preferences import set_units
-from core.casework.publishing import draft_bulletin, issue_bulletin, masthead_of, remember_masthead
+from core.casework.sharing.publishing import draft_bulletin, issue_bulletin, masthead_of, remember_masthead
 from core.errors import InputError
-from core.reports.bulletin import LIMITS, Masthead, Wording
+from core.reports.bulletin import LIMITS, BulletinText, Masthead
 from core.reports.snapshot import Snapshot
 from core.series.reasons import Reason
 from core.units import Units
@@ -43,7 +43,7 @@ def test_awkward_text_is_printed_as_it_stands(workspace):
     dossier = samples.dossier(4)
     members = tuple(replace(crime, address=text) for crime, text in zip(dossier.members, AWKWARD, strict=True))
     every = " ".join(AWKWARD)
-    wording = vars(Wording(*[every] * 5))
+    wording = vars(BulletinText(*[every] * 5))
     (page,) = pages(workspace, replace(dossier, members=members), Masthead(every, every, every), **wording)
     assert ["".join(page.split()).count("".join(text.split())) for text in AWKWARD] == [9] * 4
 

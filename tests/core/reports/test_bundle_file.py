@@ -1,7 +1,6 @@
 import json
 from functools import reduce
 from operator import getitem
-from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -12,6 +11,7 @@ from core.reports.bundle_file import read_bundle, write_bundle
 from core.reports.map_picture import encode_png
 from core.reports.offline import offline_html
 from core.units import Units
+from tests import ROOT
 from tests.core.reports import samples
 
 SNAPSHOT = ("chapters", 0, "snapshot")
@@ -41,7 +41,7 @@ def test_a_bundle_reads_back_the_same(tmp_path, content):
 
 def test_what_format_1_stored_can_still_be_read_and_drawn():
     # Views are stored in this form too. If this fails, the change needs a migration; do not rewrite the file.
-    bundle = read_bundle(Path(__file__).with_name("format_1.json"))
+    bundle = read_bundle(ROOT / "tests/format_1/bundle.json")
     assert "They came by the roof." in offline_html(bundle, Units.KILOMETRES).decode()
 
 

@@ -1,9 +1,9 @@
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
-from core.casework.series_store import Series
+from core.casework.patterns.confirmed import Series
 from core.reports.slides import Cell, Slide, casework_slide, slides_pdf, trend_slides
-from core.reports.trends import Comparison, DistrictTrend, Period, Trends
+from core.timing.trends import Comparison, DistrictTrend, Period, Trends
 from tests.core.reports.samples import AWKWARD, holds, pdf_pages
 
 NOW = datetime(2026, 6, 30, tzinfo=UTC)

@@ -5,9 +5,9 @@ import pytest
 
 from core.errors import InputError
 from core.series.candidates import Candidate
+from core.series.cores.model import fit_model
 from core.series.detection import detect, series_table
-from core.series.metrics import run_curve
-from core.series.model import fit_model
+from core.series.precision_recall import run_curve
 from core.series.settings import LINKAGES, DetectionSettings
 from tests.core.series.crime_tables import background, incidents_of, rows, town_with_series
 

@@ -6,8 +6,9 @@ import pytest
 
 from core.errors import InputError
 from core.incidents.table import MoField
-from core.series.evidence import detect, expected_by_chance, explain, find_series, fit_evidence, plant_series, similar
-from core.series.evidence.model import prior_from
+from core.series.evaluation.planting import plant_series
+from core.series.evidence.explanation import explain, similar
+from core.series.evidence.model import detect, expected_by_chance, find_series, fit_evidence, prior_from
 from core.series.evidence.prior import DEFAULT_PRIOR, shares
 from tests.core.series.evidence.scenes import built, ordinary, run_of, together, town
 from tests.town import CELLAR, SKYLIGHT, town_rows

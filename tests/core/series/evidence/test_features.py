@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 
 from core.incidents.table import MoField
-from core.series.evidence.background import daily_rates, shares_at_address, shares_within
-from core.series.evidence.features import Features
-from core.series.evidence.habits import Habits
-from core.series.evidence.hours import aoristic
+from core.series.evidence.features.background import daily_rates, shares_at_address, shares_within
+from core.series.evidence.features.dates import DateEvidence
+from core.series.evidence.features.features import EvidenceFeatures
+from core.series.evidence.features.habits import HabitEvidence
+from core.series.evidence.features.hours import aoristic
+from core.series.evidence.features.traits import Traits, expectations
 from core.series.evidence.prior import (
     CONSISTENCIES,
     DEFAULT_PRIOR,
@@ -17,8 +19,6 @@ from core.series.evidence.prior import (
     log_joining_odds,
 )
 from core.series.evidence.sets import Sets, Trials
-from core.series.evidence.timing import Timing
-from core.series.evidence.traits import Traits, expectations
 from tests.core.series.evidence.scenes import built, ordinary
 
 
@@ -34,7 +34,7 @@ def test_aoristic_weights_of_an_afternoon_shift():
 
 @pytest.mark.parametrize("feature", ["place", "hours", "mo:entry", "mo:means"])
 def test_a_ratio_averages_one_over_ordinary_crimes(feature):
-    features = Features.build(built(ordinary(1500)))
+    features = EvidenceFeatures.build(built(ordinary(1500)))
     means = []
     for members in np.random.default_rng(0).choice(1500, (12, 3), replace=False):
         trials = against(members, np.setdiff1d(np.arange(1500), members))
@@ -45,7 +45,7 @@ def test_a_ratio_averages_one_over_ordinary_crimes(feature):
 def habits_of(values, kind):
     rows = ordinary(len(values)).sort_values("occurred_from").drop(columns=["entry", "means"]).assign(way=values)
     traits = Traits.build(built(rows, MoField("way", kind)), np.arange(len(values)))
-    habits = Habits.build(traits, traits.frequencies[traits.has.indices])
+    habits = HabitEvidence.build(traits, traits.frequencies[traits.has.indices])
     return (
         habits,
         dict(zip(traits.values, traits.frequencies, strict=True)),
@@ -91,7 +91,7 @@ def test_a_code_list_ratio_is_close_to_summing_over_every_signature():
 @pytest.mark.parametrize("tried", [0, 2, 5])
 def test_the_dates_ratio_matches_the_whole_chain_with_and_without_the_crime(tried):
     days = np.array([0, 6, 9, 11, 15, 27.0])
-    timing = Timing(days, np.zeros(6, int), np.full(6, 2.0), np.zeros(6, bool))
+    timing = DateEvidence(days, np.zeros(6, int), np.full(6, 2.0), np.zeros(6, bool))
 
     def chain(dates):
         gaps, tempo = np.diff(dates)[:, None], TEMPOS_DAYS

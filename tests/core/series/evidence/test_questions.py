@@ -4,17 +4,11 @@ import pytest
 
 from core.errors import InputError
 from core.incidents.table import MoField
-from core.series.evidence import (
-    explain,
-    find_series,
-    fit_reports,
-    match_closed,
-    rank_similar,
-    search_file,
-    similar,
-    tempo_of,
-)
-from core.series.evidence.narratives import Narratives
+from core.series.evidence.closed_series import match_closed, tempo_of
+from core.series.evidence.explanation import explain, fit_reports, similar
+from core.series.evidence.features.narratives import Narratives
+from core.series.evidence.model import find_series, search_file
+from core.series.evidence.weighing import rank_similar
 from core.units import Units
 from tests.core.series.evidence.scenes import built, ordinary, run_of, together, town
 from tests.town import CELLAR, LAST_DAY, SKYLIGHT

@@ -1,0 +1,34 @@
+// The browser's half of components/upload.py.
+(() => {
+  function send(box, file) {
+    const [bar, failure, input] = ["progress", ".upload-failure", "input"].map((css) => box.querySelector(css));
+    if (!file || input.disabled) return;
+    failure.textContent = file.size > Number(box.dataset.mostBytes) ? box.dataset.tooLarge : "";
+    if (failure.textContent) return;
+    box.request?.abort();
+    const request = (box.request = new XMLHttpRequest());
+    request.upload.onprogress = ({ loaded, total }) => Object.assign(bar, { max: total || 1, value: loaded });
+    request.onload = () => {
+      if (request.status === 200) window.dash_clientside.set_props(box.dataset.upload, { data: JSON.parse(request.response) });
+      else if (request.getResponseHeader("Content-Type")?.startsWith("text/plain")) failure.textContent = request.response;
+      else failure.textContent = "The server refused the file; reload the page and try again.";
+    };
+    request.onerror = () => { failure.textContent = "The upload was interrupted; check the connection, and that the server's disk is not full, then try again."; };
+    // Clearing the input lets the same file be chosen again after it has been corrected.
+    request.onloadend = () => { bar.hidden = true; input.value = ""; };
+    request.open("POST", "/data/upload");
+    request.setRequestHeader("Content-Type", "application/octet-stream");
+    request.setRequestHeader("X-File-Name", encodeURIComponent(file.name));
+    Object.assign(bar, { hidden: false, value: 0 });
+    request.send(file);
+  }
+
+  const boxOf = (event) => event.target.closest?.("[data-upload]");
+  document.addEventListener("change", (event) => boxOf(event) && send(boxOf(event), event.target.files[0]));
+  document.addEventListener("dragover", (event) => boxOf(event) && event.preventDefault());
+  document.addEventListener("drop", (event) => {
+    if (!boxOf(event)) return;
+    event.preventDefault();
+    send(boxOf(event), event.dataTransfer.files[0]);
+  });
+})();

@@ -1,0 +1,1 @@
+"""Who may sign in, and the trail of what they did."""

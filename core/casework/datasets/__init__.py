@@ -1,0 +1,1 @@
+"""Imported incidents, their versions and selections of them."""

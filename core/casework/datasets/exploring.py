@@ -1,0 +1,93 @@
+"""A filtered view of a dataset's incidents, named by ids so that neither the address nor the browser holds it."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import TypeAdapter
+
+from core.casework.datasets import datasets
+from core.casework.datasets.selections import load_selection, save_selection
+from core.incidents.filters import IncidentFilter
+from core.incidents.table import Incidents
+from core.incidents.values import by_value
+from core.reports.incident_table import clean_table
+from core.storage.workspace import Workspace
+
+EVERYTHING = "all"
+MOST_ROWS_AT_ONCE = 200
+_CELL_LENGTH = 200
+_FILTER = TypeAdapter(IncidentFilter)
+
+
+def save_filter(workspace: Workspace, dataset_id: str, settings: dict[str, Any]) -> str:
+    """The id of the filter with these settings."""
+    wanted = _FILTER.validate_python(settings)
+    if wanted == IncidentFilter():
+        return EVERYTHING
+    return save_selection(workspace, dataset_id, {"filter": _FILTER.dump_python(wanted, mode="json")})
+
+
+def load_filter(workspace: Workspace, filter_id: str) -> IncidentFilter:
+    """The filter with this id."""
+    stored = {} if filter_id == EVERYTHING else load_selection(workspace, filter_id)
+    return _FILTER.validate_python(stored.get("filter", {}))
+
+
+@dataclass(frozen=True, eq=False)
+class Exploration:
+    """The `rows` of `incidents` that a filter lets through."""
+
+    incidents: Incidents
+    rows: np.ndarray
+
+    @classmethod
+    def of(cls, workspace: Workspace, version_id: str, filter_id: str) -> "Exploration":
+        """The map, the table and the count all ask for the same one, so it is worked out once."""
+        incidents = datasets.load(workspace, version_id)
+        return cls(incidents, _matching_rows(incidents, load_filter(workspace, filter_id)))
+
+    def column(self, name: str) -> pd.Series:
+        """One column of the matching incidents."""
+        return self.incidents.table[name].iloc[self.rows]
+
+    def places(self) -> tuple[np.ndarray, np.ndarray, Any]:
+        """The latitudes, longitudes and ids of those that have a place."""
+        table = self.incidents.table
+        rows = self.rows[table["latitude"].notna().to_numpy()[self.rows]]
+        return table["latitude"].to_numpy()[rows], table["longitude"].to_numpy()[rows], self.incidents.ids[rows]
+
+    def page(self, start: int, end: int, sort_by: str | None = None, descending: bool = True) -> list[dict[str, Any]]:
+        """Some rows as text for a table; unsorted, the newest come first."""
+        order = self.rows[::-1]
+        if sort_by and sort_by in self.incidents.table:
+            order = self.column(sort_by).sort_values(ascending=not descending, kind="stable").index.to_numpy()
+        shown = self.incidents.take(order[start : min(end, start + MOST_ROWS_AT_ONCE)])
+        text = described(shown).apply(lambda column: column.str.slice(0, _CELL_LENGTH))
+        return text.assign(incident_id=shown.table["incident_id"]).to_dict("records")
+
+    def download(self) -> pd.DataFrame:
+        """The matching incidents, with codes in words and times as times."""
+        chosen = self.incidents.take(self.rows)
+        return clean_table(chosen, in_words=True).assign(**chosen.table[["occurred_from", "occurred_to"]])
+
+
+def described(incidents: Incidents) -> pd.DataFrame:
+    """Incidents as people read them: an unknown hour is not shown as midnight, and codes are words."""
+    table = incidents.table
+    text = table[["incident_id", "offence", "address", "district", "series", "narrative"]].copy()
+    for name in ("occurred_from", "occurred_to"):
+        with_hour = table[name].dt.strftime("%Y-%m-%d %H:%M")
+        text[name] = with_hour.where(table["hour_known"], with_hour.str.slice(0, 10))
+    text["occurred_to"] = text["occurred_to"].mask(text["occurred_to"] == text["occurred_from"])
+    text["latitude"] = np.select([table["latitude"].isna(), table["fallback_place"]], ["None", "Doubtful"], "Known")
+    for field in incidents.fields:
+        text[field.column] = by_value(table[field.column], field.words)
+    return text.astype("str").fillna("")
+
+
+@lru_cache(maxsize=8)
+def _matching_rows(incidents: Incidents, wanted: IncidentFilter) -> np.ndarray:
+    return wanted.rows(incidents)

@@ -1,8 +1,0 @@
-"""Run by Alembic, inside the transaction that `database.migrate` has opened."""
-
-from alembic import context
-
-from core.casework.schema import metadata
-
-context.configure(connection=context.config.attributes["connection"], target_metadata=metadata, transactional_ddl=True)
-context.run_migrations()

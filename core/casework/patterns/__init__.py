@@ -1,0 +1,1 @@
+"""Searches, the candidates that they find, and what analysts decide about them."""

@@ -1,0 +1,102 @@
+"""Gathers the evidence, graph and cores of a chosen series into its dossier."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from core.casework.datasets import datasets
+from core.casework.patterns.confirmed import list_series
+from core.casework.patterns.references import SeriesChoice
+from core.casework.patterns.searches import Search
+from core.casework.preferences import units_of
+from core.errors import InputError
+from core.incidents.table import Incidents
+from core.series.cores.inspection import inspect_series
+from core.series.dossier import MAX_CRIMES, Crime, Dossier, crimes_at
+from core.series.evidence.closed_series import match_closed, tempo_of
+from core.series.evidence.explanation import explain, similar
+from core.series.reasons import Fit
+from core.storage.workspace import Workspace
+
+
+def scorable_ids(search: Search, incident_ids: Iterable[str]) -> list[str]:
+    """Those that the search could use, in order of time. A later import may have taken one's place away."""
+    located = search.evidence().incidents
+    return located.ids[located.rows_among(incident_ids)].tolist()
+
+
+def crimes_of_fits(incidents: Incidents, fits: Sequence[Fit], first_number: int = 1) -> tuple[Crime, ...]:
+    """The crimes that these fits are about, in the same order."""
+    rows = incidents.rows_of(fit.incident_id for fit in fits)
+    return crimes_at(incidents, rows, {fit.incident_id: fit for fit in fits}, first_number)
+
+
+def _members_to_score(search: Search, choice: SeriesChoice) -> list[str]:
+    if len(choice.incident_ids) > MAX_CRIMES:
+        raise InputError(
+            f"{len(choice.incident_ids):,} crimes are too many to explain as one series (the limit is {MAX_CRIMES}); "
+            "select fewer, or search within them."
+        )
+    if members := scorable_ids(search, choice.incident_ids):
+        return members
+    raise InputError("None of these incidents has a usable place in the current data; check them in Incidents.")
+
+
+def dossier_in(search: Search, choice: SeriesChoice) -> Dossier:
+    """The dossier of a series as this search sees it."""
+    return search.remembered(("dossier", choice), lambda: _dossier(search, choice))
+
+
+def _dossier(search: Search, choice: SeriesChoice) -> Dossier:
+    incidents = datasets.load(search.workspace, search.version.id)
+    model, members = search.evidence(), _members_to_score(search, choice)
+    units = units_of(search.workspace)
+    explanation = explain(model, members, units)
+    fits = {fit.incident_id: fit for fit in explanation.members}
+    for incident_id, probability in zip(choice.incident_ids, choice.membership, strict=False):
+        if incident_id in fits:  # the figure that weights this crime in a profile
+            fits[incident_id] = replace(fits[incident_id], probability=probability)
+    crimes = crimes_at(incidents, incidents.rows_among(choice.incident_ids), fits)
+    dossier = Dossier(
+        title=choice.title,
+        sentence=explanation.sentence,
+        members=crimes,
+        shared=explanation.shared,
+        fields=tuple((field.column, field.label) for field in incidents.fields),
+        near_misses=crimes_of_fits(incidents, _not_rejected(explanation.near_misses, choice), len(crimes) + 1),
+        inspection=inspect_series(search.cores_model(), members, units),
+        confidence=choice.confidence,
+        is_probability=choice.is_probability,
+        tempo=tempo_of(model, members).words,
+        fictional=search.version.fictional,
+    )
+    if series := choice.series:
+        return replace(dossier, number=series.number, status=series.status, pattern=series.pattern, owner=series.owner)
+    return dossier
+
+
+def dossier_of(workspace: Workspace, version: datasets.Version, choice: SeriesChoice) -> Dossier:
+    """The dossier of a series under default settings."""
+    return dossier_in(Search(workspace, version), choice)
+
+
+def similar_crimes(search: Search, choice: SeriesChoice, top: int = 20) -> tuple[Crime, ...]:
+    """The incidents most like these, best first, numbered on from the members."""
+    model, members = search.evidence(), _members_to_score(search, choice)
+    fits = similar(model, members, top, units_of(search.workspace))
+    return crimes_of_fits(model.incidents, _not_rejected(fits, choice), len(choice.incident_ids) + 1)
+
+
+def closed_matches(search: Search, choice: SeriesChoice) -> list[tuple[str, str, str]]:
+    """Closed series with the same M.O., however long ago: each one's reference, title, and why."""
+    closed = {
+        series.reference: series
+        for series in list_series(search.workspace, search.version.dataset_id)
+        if series.status == "closed" and series.reference != choice.reference
+    }
+    members = {reference: sorted(series.members) for reference, series in closed.items()}
+    matches = match_closed(search.evidence(), _members_to_score(search, choice), members, units_of(search.workspace))
+    return [(match.name, closed[match.name].title, match.words) for match in matches]
+
+
+def _not_rejected(fits: Sequence[Fit], choice: SeriesChoice) -> list[Fit]:
+    return [fit for fit in fits if choice.series is None or fit.incident_id not in choice.series.rejected]

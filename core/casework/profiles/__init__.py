@@ -1,0 +1,1 @@
+"""Geographic profiles of a workspace's series and points."""

@@ -1,0 +1,109 @@
+"""The places that the map page works on: a series' crimes, points put there by hand, and lists of addresses."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.casework.datasets import datasets
+from core.casework.datasets.selections import load_selection, save_selection
+from core.casework.patterns.references import SeriesChoice
+from core.errors import InputError
+from core.profiling.scoring import rank_addresses
+from core.profiling.sites import Sites
+from core.profiling.surface import Surface
+from core.storage.cache import cached
+from core.storage.workspace import Workspace
+
+MOST_CRIMES = 1_000
+MOST_ADDRESSES = 200_000
+_TIMES = ("occurred_from", "occurred_to")
+_BLANK = {"label": "", "occurred_from": pd.NaT, "occurred_to": pd.NaT, "hour_known": False}
+_COLUMNS = ["latitude", "longitude", *_BLANK]
+
+
+@dataclass(frozen=True, eq=False)
+class CrimeSites:
+    """Crimes to profile, indexed by their numbers: `latitude`, `longitude`, the times, `label` and `weight`.
+
+    `left_out` counts members with no trustworthy place. They keep their numbers, so every page agrees on the rest.
+    """
+
+    title: str
+    table: pd.DataFrame
+    choice: SeriesChoice | None = None
+    left_out: int = 0
+
+    def __post_init__(self) -> None:
+        if len(self.table) > MOST_CRIMES:
+            raise InputError(
+                f"{len(self.table):,} crimes are too many to profile as one offender's (the limit is {MOST_CRIMES:,}); "
+                "select fewer."
+            )
+
+    @classmethod
+    def of_series(cls, workspace: Workspace, version: datasets.Version, choice: SeriesChoice) -> "CrimeSites":
+        """A series' members in order of time, each weighted by its probability of belonging."""
+        incidents = datasets.load(workspace, version.id)
+        rows = incidents.ids.get_indexer(list(choice.incident_ids))
+        wanted = ["incident_id", "address", "fallback_place", "latitude", "longitude", *_TIMES, "hour_known"]
+        table = incidents.table[wanted].iloc[np.sort(rows[rows >= 0])]
+        weights = dict(zip(choice.incident_ids, choice.membership, strict=False))
+        table = table.set_axis(np.arange(len(table)) + 1).assign(
+            label=lambda crimes: crimes["address"].fillna(crimes["incident_id"]),
+            weight=[weights.get(incident_id, 1.0) for incident_id in table["incident_id"]],
+        )
+        placed = table[table["latitude"].notna() & ~table["fallback_place"]]
+        return cls(choice.title, placed[[*_COLUMNS, "weight"]], choice, len(rows) - len(placed))
+
+    @classmethod
+    def of_points(cls, points: pd.DataFrame) -> "CrimeSites":
+        """Points in the order given."""
+        return cls("Points placed by hand", points.set_axis(np.arange(len(points)) + 1).assign(weight=1.0))
+
+    def counted(self, off: frozenset[int]) -> pd.DataFrame:
+        """The rows that are not switched off."""
+        return self.table[~self.table.index.isin(off)]
+
+    def sites(self, off: frozenset[int] = frozenset()) -> Sites:
+        """Those rows, for the engine."""
+        rows = self.counted(off)
+        return Sites.from_table(rows, rows["weight"])
+
+
+def save_places(workspace: Workspace, dataset_id: str | None, places: pd.DataFrame) -> str:
+    """Keep places on the server, so that an address holds only their id. They need `latitude` and `longitude`."""
+    if len(places) > MOST_ADDRESSES:
+        raise InputError(f"A list takes at most {MOST_ADDRESSES:,} places, not {len(places):,}; keep the nearer ones.")
+    table = _completed(places).astype(dict.fromkeys((*_TIMES, "label"), "str")).fillna("")
+    content = {"places": table.to_dict("list"), "dropped": places.attrs.get("dropped", 0)}
+    return save_selection(workspace, dataset_id, content)
+
+
+def load_places(workspace: Workspace, places_id: str) -> pd.DataFrame:
+    """What `save_places` kept; none for an empty id. `attrs["dropped"]` counts the file's rows with no place."""
+    content = load_selection(workspace, places_id) if places_id else {}
+    table = pd.DataFrame(content.get("places"), columns=_COLUMNS)
+    table = table.assign(**{name: pd.to_datetime(table[name], format="ISO8601") for name in _TIMES})
+    table = table.astype({"latitude": float, "longitude": float, "hour_known": bool})
+    table.attrs["dropped"] = content.get("dropped", 0)
+    return table
+
+
+def add_points(workspace: Workspace, dataset_id: str | None, points_id: str, more: pd.DataFrame) -> str:
+    """The id of these points followed by more."""
+    points = CrimeSites.of_points(pd.concat([load_places(workspace, points_id), _completed(more)]))
+    return save_places(workspace, dataset_id, points.table)
+
+
+def ranked_addresses(workspace: Workspace, dataset_id: str | None, places_id: str, surface: Surface) -> pd.DataFrame:
+    """A list's addresses in the order to try them, with `rank`, `searched_km2`, `level` and `share`."""
+    addresses = cached(workspace, dataset_id, ("places", places_id), lambda: load_places(workspace, places_id))
+    ranks = rank_addresses(surface, addresses["latitude"], addresses["longitude"])
+    ranked = addresses[["label", "latitude", "longitude"]].join(ranks).sort_values("rank", kind="stable")
+    ranked.attrs = addresses.attrs
+    return ranked
+
+
+def _completed(places: pd.DataFrame) -> pd.DataFrame:
+    return places.assign(**{name: blank for name, blank in _BLANK.items() if name not in places})[_COLUMNS]

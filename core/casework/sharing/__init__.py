@@ -1,0 +1,1 @@
+"""Views, case studies, bulletins and briefings."""

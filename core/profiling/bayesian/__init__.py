@@ -1,0 +1,1 @@
+"""The Bayesian models: hypotheses about the offender, weighed into a posterior over the home."""

@@ -1,0 +1,1 @@
+"""How far apart two places are, over open ground or along streets."""

@@ -1,0 +1,1 @@
+"""Every method scored on known or planted series."""

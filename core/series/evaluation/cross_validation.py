@@ -1,0 +1,214 @@
+"""How well each method finds known series, by four-fold cross-validation (the paper's Table 1 and Figures 2 to 6).
+
+A fold's methods learn from the other three folds and then search every crime, as they would in use. Only what they
+report about the fold itself is scored.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.errors import InputError
+from core.incidents.table import Incidents
+from core.progress import Progress, part_of, silent
+from core.series.candidates import Candidate
+from core.series.cores.baselines import distance_times_days
+from core.series.cores.enumeration import Cores, enumerate_cores
+from core.series.cores.learning import learn_weights
+from core.series.cores.model import Comparisons, compare, model_of
+from core.series.cores.pipeline import candidates_of
+from core.series.detection import detect
+from core.series.evaluation.folds import FOLDS, folds_of, folds_of_sets
+from core.series.evaluation.planting import plant_series
+from core.series.labels import series_codes, series_count
+from core.series.precision_recall import (
+    Curve,
+    crime_curve,
+    is_real,
+    object_level,
+    pattern_curve,
+    rows_of_candidates,
+    series_of_good_cores,
+)
+from core.series.settings import CORE_SIZES, LINKAGES, DetectionSettings, LearnedWeights
+
+FEWEST_SERIES = 8
+MIP_SECONDS_A_FOLD = 2.0
+CONFIDENCE_BANDS = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
+FEWEST_CORES = 10
+_BASELINES = {"hac": "Agglomerative", "nn": "Nearest neighbour"}
+
+
+@dataclass(frozen=True)
+class MethodScore:
+    """A method's curve, and the paper's object-level precision and recall, averaged over its candidates."""
+
+    key: str
+    label: str
+    candidate_count: int
+    curve: Curve
+    object_precision: float
+    object_recall: float
+
+
+@dataclass(frozen=True)
+class FoldScore:
+    """What a fold learned, and the share of its pairs that lie within one series: on the graph, and among all."""
+
+    learned: LearnedWeights
+    edge_count: int
+    good_in_graph: float
+    good_among_all: float
+
+
+@dataclass(frozen=True)
+class CoreScore:
+    """Pattern-level results for one core size: the curve down the ranked cores, and precision at each d."""
+
+    size: int
+    curve: Curve
+    precision_by_d: tuple[tuple[int, float], ...]
+
+
+@dataclass(frozen=True)
+class ConfidenceBand:
+    """The evidence method's candidates from one confidence up: their mean confidence, and how many were real."""
+
+    lowest: float
+    stated: float
+    count: int
+    real: int
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Everything the evaluation page shows. `methods` starts with evidence and cores; the rest are baselines."""
+
+    planted: bool
+    series_count: int
+    crime_count: int
+    methods: tuple[MethodScore, ...]
+    folds: tuple[FoldScore, ...]
+    cores: tuple[CoreScore, ...]
+    calibration: tuple[ConfidenceBand, ...]
+
+    @property
+    def verdict(self) -> str:
+        """What the figures mean for an analyst, in one sentence."""
+        evidence, cores, *baselines = self.methods
+        subject = f"On {self.series_count:,} {'series planted in your data' if self.planted else 'known series'}"
+        for precision, words in ((0.8, "four in five"), (0.53, "over half")):
+            if recall := evidence.curve.recall_at(precision):
+                best = max(baseline.curve.recall_at(precision) for baseline in baselines)
+                return (
+                    f"{subject}, the top of the default method's list holds {recall:.0%} of their crimes, with {words} "
+                    f"of the crimes there rightly placed; cores find {cores.curve.recall_at(precision):.0%} "
+                    f"and the best baseline {best:.0%}."
+                )
+        return (
+            f"{subject}, under half of what the default method reports can be confirmed at any point in its list, "
+            f"which holds {evidence.curve.operating_point[1]:.0%} of their crimes; treat its candidates as weak leads."
+        )
+
+
+class _Trial:
+    """The labelled incidents, their folds, and the scoring of results against them."""
+
+    def __init__(self, comparisons: Comparisons) -> None:
+        self.comparisons, self.incidents = comparisons, comparisons.incidents
+        self.codes, self.folds = series_codes(self.incidents), folds_of(self.incidents)
+
+    def held_out(self, candidates: Sequence[Candidate], fold: int) -> list[Candidate]:
+        scored_in = folds_of_sets(rows_of_candidates(candidates, self.incidents), self.folds, self.codes)
+        return [candidates[position] for position in np.flatnonzero(scored_in == fold).tolist()]
+
+    def method_score(self, key: str, label: str, candidates: Sequence[Candidate]) -> MethodScore:
+        ranked = sorted(candidates, key=lambda candidate: -candidate.confidence)
+        sets = rows_of_candidates(ranked, self.incidents)
+        curve = crime_curve(sets, (candidate.confidence for candidate in ranked), self.codes)
+        return MethodScore(key, label, len(sets), curve, *object_level(sets, self.codes))
+
+    def fold_score(self, learned: LearnedWeights, fold: int) -> FoldScore:
+        graph = model_of(self.comparisons, DetectionSettings().with_learned(learned)).graph
+        tested = self.folds == fold
+        graph = graph.where(tested[graph.left] & tested[graph.right])
+        good = (self.codes[graph.left] == self.codes[graph.right]) & (self.codes[graph.left] >= 0)
+        sizes, count = np.bincount(self.codes[tested & (self.codes >= 0)]), int(tested.sum())
+        among_all = float((sizes * (sizes - 1)).sum() / (count * (count - 1)))
+        return FoldScore(learned, len(graph), float(good.sum() / max(len(graph), 1)), among_all)
+
+    def core_score(self, size: int, learned_by_fold: Sequence[LearnedWeights]) -> CoreScore:
+        parts, usable = [], []
+        for fold, learned in enumerate(learned_by_fold):
+            model = model_of(self.comparisons, DetectionSettings(core_size=size).with_learned(learned))
+            cores = enumerate_cores(model.graph, replace(model.rule, d=1))
+            parts.append(cores.take(self.folds[cores.rows[:, 0]] == fold))
+            usable.append(parts[-1].feature_count >= learned.d)
+        cores, at_learned_d = Cores.joined(parts), np.concatenate(usable)
+        good_series = series_of_good_cores(cores.rows, self.codes)
+        by_d = {d: good_series[cores.feature_count >= d] >= 0 for d in range(1, len(self.comparisons.features) + 1)}
+        return CoreScore(
+            size,
+            pattern_curve(good_series[at_learned_d], cores.score[at_learned_d], series_count(self.incidents)),
+            tuple((d, float(good.mean())) for d, good in by_d.items() if len(good) >= FEWEST_CORES),
+        )
+
+    def calibration(self, candidates: Sequence[Candidate]) -> Iterator[ConfidenceBand]:
+        real = np.array([is_real(rows, self.codes) for rows in rows_of_candidates(candidates, self.incidents)])
+        stated = np.array([candidate.confidence for candidate in candidates])
+        bands = np.digitize(stated, CONFIDENCE_BANDS[1:-1])
+        for band in np.unique(bands):
+            inside = bands == band
+            counts = int(inside.sum()), int(real[inside].sum())
+            yield ConfidenceBand(CONFIDENCE_BANDS[band], float(stated[inside].mean()), *counts)
+
+    def baselines(self, progress: Progress) -> Iterator[MethodScore]:
+        """They learn nothing, so one run serves every fold."""
+        runs = [(method, linkage) for method in _BASELINES for linkage in LINKAGES]
+        for position, (method, linkage) in enumerate(runs):
+            progress(position / len(runs), "Running the baselines")
+            found = detect(self.incidents, DetectionSettings(method, linkage))
+            yield self.method_score(f"{method} {linkage}", f"{_BASELINES[method]}, {linkage}", found)
+        found = candidates_of(*distance_times_days(self.comparisons), self.incidents)
+        yield self.method_score("distance x days", "Distance × days", found)
+
+
+def evaluate(incidents: Incidents, progress: Progress = silent, mip_seconds: float = MIP_SECONDS_A_FOLD) -> Evaluation:
+    """Score every method on the known series or, with too few of those, on series planted in the incidents."""
+    planted = series_count(incidents) < FEWEST_SERIES
+    if planted:
+        progress(0, "Planting series")
+        count = int(np.clip(len(incidents.located()) // 60, FEWEST_SERIES, 400))
+        incidents = plant_series(incidents, np.random.default_rng(0), count)
+    trial = _Trial(compare(incidents.located()))
+    incidents, baselines = trial.incidents, tuple(trial.baselines(part_of(progress, 0.02, 0.1)))
+
+    by_evidence, by_cores, learned_by_fold = [], [], []
+    for fold in range(FOLDS):
+        step = part_of(progress, 0.1 + 0.85 * fold / FOLDS, 0.1 + 0.85 * (fold + 1) / FOLDS)
+        step(0, f"Fold {fold + 1} of {FOLDS}: learning the weights")
+        training = incidents.take(trial.folds != fold)
+        learned_by_fold.append(learn_weights(training, time_limit_s=mip_seconds))
+        settings = DetectionSettings("cores").with_learned(learned_by_fold[-1])
+        by_cores += trial.held_out(detect(incidents, settings), fold)
+        step(0.5, f"Fold {fold + 1} of {FOLDS}: searching by evidence")
+        by_evidence += trial.held_out(detect(incidents, DetectionSettings("evidence"), training), fold)
+
+    progress(0.95, "Scoring cores of each size")
+    cores = []
+    for size in CORE_SIZES:
+        # A size with too many cores to list is left off its charts; the other results stand.
+        with suppress(InputError):
+            cores.append(trial.core_score(size, learned_by_fold))
+    trained = trial.method_score("evidence", "Evidence", by_evidence), trial.method_score("cores", "Cores", by_cores)
+    return Evaluation(
+        planted=planted,
+        series_count=series_count(incidents),
+        crime_count=len(incidents),
+        methods=trained + baselines,
+        folds=tuple(trial.fold_score(learned, fold) for fold, learned in enumerate(learned_by_fold)),
+        cores=tuple(cores),
+        calibration=tuple(trial.calibration(by_evidence)),
+    )

@@ -1,0 +1,181 @@
+"""The evidence in plain words: what a set shares, and how one crime compares with it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.series.evidence.surroundings import Surroundings
+from core.series.reasons import Reason
+from core.units import Units
+from core.words import chance, counted, in_sentence, listed
+
+_LABELS = {"place": "Place", "days": "Dates", "hours": "Time of day", "offence": "Offence", "narrative": "Narrative"}
+_WORTH_SAYING = 0.25
+
+
+def _apart(days: float) -> str:
+    return "under a day" if days < 1 else counted(round(days), "day")
+
+
+def _clock(hours: float) -> str:
+    minutes = round(hours * 60)
+    return f"{minutes // 60 % 24:02}:{minutes % 60:02}"
+
+
+def _which_have(having: int, known: int) -> str:
+    if known == 1:
+        return "which the other has" if having else "which the other lacks"
+    if not having:
+        return f"which none of the {known} has"
+    return (
+        f"which all {known} have"
+        if having == known
+        else f"which {having} of the {known} {'has' if having == 1 else 'have'}"
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Description(Surroundings):
+    """Describes one set of crimes, and any crime against it."""
+
+    units: Units
+
+    def label(self, feature: str) -> str:
+        """A feature's name as shown to people."""
+        return _LABELS.get(feature) or next(f.label for f in self.model.incidents.fields if f.column == feature)
+
+    def _name(self, trait: int) -> str:
+        column, value = self.traits.columns[self.traits.fields[trait]], self.traits.values[trait]
+        return next((field.words(value) for field in self.model.incidents.fields if field.column == column), value)
+
+    def _elsewhere(self, share: float, feature: str) -> str:
+        return f"{chance(share)} of other {'crimes' if feature == 'offence' else self.peers[1]} nearby"
+
+    def _words_in_common(self, crimes: np.ndarray) -> str | None:
+        if not self.model.narratives.weights[crimes].nnz:
+            return None
+        words = self.model.narratives.shared_words(crimes, self.members)
+        return f"Words in common: {listed([f'“{word}”' for word in words])}" if words else "No unusual words in common"
+
+    def _in_usual_hours(self, leaving_out: int = -1, at_least: int = 2) -> str | None:
+        stretch = self.usual_hours
+        shares = [share for crime, share in stretch.shares.items() if crime != leaving_out]
+        if len(shares) < at_least:
+            return None
+        return f"{round(sum(shares))} of {len(shares)} at {stretch.name}; {self._elsewhere(stretch.nearby, 'hours')}"
+
+    def _shared_place(self) -> str:
+        (count, share), noun = self.peers_within(self.radius_m), self.peers[1]
+        inside = f"{self.inside} of {len(self.members)}"
+        if self.radius_m < 1:
+            return f"{inside} at one map point; other {noun} there: {count:,}"
+        return f"{inside} within {self.units.distance(self.radius_m)} of their centre; {chance(share)} of other {noun}"
+
+    def _shared_days(self) -> str:
+        usual = self.peers_within(self.radius_m)[0] * min(self.days / (np.ptp(self.model.features.dates.days) + 1), 1)
+        expected = "under 0.1" if usual < 0.1 else f"{usual:,.{int(usual < 10)}f}"
+        days = counted(self.days, "day")
+        return f"{len(self.members)} in {days}; that area averages {expected} other {self.peers[1]} in that time"
+
+    def _shared_traits(self, column: str) -> str | None:
+        having, known = self.counts
+        recorded = known[self.traits.in_column(column)].max(initial=0)
+        facts = ". ".join(
+            f"{self._name(trait)} in {having[trait]} of {recorded}; {self._elsewhere(self.base_rates[trait], column)}"
+            for trait in self.habits(column)
+        )
+        return (
+            None
+            if recorded < min(2, len(self.members))
+            else facts or f"Nothing recurs in the {recorded} that record it"
+        )
+
+    def shared(self, feature: str) -> str | None:
+        """What the set has in common in one feature; nothing if too few record it."""
+        match feature:
+            case "place":
+                return self._shared_place()
+            case "days":
+                return self._shared_days()
+            case "hours":
+                return self._in_usual_hours()
+            case "narrative":
+                return self._words_in_common(self.members)
+        return self._shared_traits(feature)
+
+    def _marks(self, reason: Reason) -> list[str]:
+        if reason.feature == "hours":
+            return [f"the hours {self.usual_hours.name}"]
+        names = [self._name(trait) for trait in self.habits(reason.feature)[:2]]
+        # "Yes", "2" or a bare code means nothing without its field's name.
+        bare = [len(name) < 4 or not name[0].isalpha() or name.lower() in ("true", "false", "other") for name in names]
+        field = f"{in_sentence(reason.label)} " if any(bare) else ""
+        return [f"{'' if place else field}“{name}”" for place, name in enumerate(names)]
+
+    def sentence(self, shared: list[Reason]) -> str:
+        """The set in one line. Narratives stay out of it, since it travels in exports."""
+        size = len(self.members)
+        where = "at one map point" if self.radius_m < 1 else f"within {self.units.distance(self.radius_m)} of one spot"
+        telling = [r for r in shared if r.weight >= _WORTH_SAYING and r.feature not in ("place", "days", "narrative")]
+        marks = [mark for reason in telling for mark in self._marks(reason)]
+        marked = f"marked by {listed(marks[:3])}" if marks else "with no unusual M.O. or time of day in common"
+        mostly = "" if self.inside == size else "mostly "
+        return f"{counted(size, 'crime')} in {counted(self.days, 'day')}, {mostly}{where}, {marked}."
+
+    def _own_place(self, crime: int, others: np.ndarray) -> str:
+        place = self.model.features.place
+        nearest = np.hypot(place.x_m[others] - place.x_m[crime], place.y_m[others] - place.y_m[crime]).min()
+        where = "At the same map point as one" if nearest < 1 else f"{self.units.distance(nearest)} from the nearest"
+        closer = chance(self.peers_within(self.metres[crime])[1])
+        return f"{where} of them; {closer} of other {self.peers[1]} are as close to their centre"
+
+    def _own_days(self, crime: int, others: np.ndarray) -> str:
+        days = self.model.features.dates.days
+        usual = f"; they average {_apart(np.diff(days[others]).mean())} apart" if len(others) > 1 else ""
+        window_days = self.model.features.hours.window_hours[crime] / 24
+        gap = _apart(np.abs(days[others] - days[crime]).min())
+        if window_days > 7:
+            return f"Dated only to within {_apart(window_days)}; its middle is {gap} from the nearest of them"
+        side = (
+            "before the first" if crime < others[0] else "after the last" if crime > others[-1] else "from the nearest"
+        )
+        return f"{gap.capitalize()} {side} of them{usual}"
+
+    def _own_hours(self, crime: int) -> str | None:
+        hours, theirs = self.model.features.hours, self._in_usual_hours(crime, at_least=1)
+        start, length = hours.start_hours[crime], hours.window_hours[crime]
+        if length >= 24 or not theirs:
+            return None
+        return f"{'–'.join(dict.fromkeys([_clock(start), _clock(start + length)]))}, against {theirs}"
+
+    def _own_traits(self, column: str, crime: int, own: int) -> str | None:
+        traits, (having, known), rates = self.traits, self.counts, self.base_rates
+        in_column = traits.in_column(column)
+        recorded = known[in_column].max(initial=0) - own
+        if recorded < 1 or not traits.known[crime, traits.columns.index(column)]:
+            return None
+        has = [trait for trait in traits.of(crime) if in_column[trait]]
+        telling = sorted(has, key=lambda trait: (having[trait] - own) * np.log(rates[trait] + 0.005))
+        facts = [
+            f"{self._name(t)}, {_which_have(having[t] - own, recorded)}"
+            + (f"; {self._elsewhere(rates[t], column)}" if having[t] > own else "")
+            for t in telling[:1] + [trait for trait in telling[1:3] if having[trait] > own and rates[trait] < 0.5]
+        ]
+        lacks = [
+            f"Lacks {self._name(t)}, {_which_have(having[t], recorded)}" for t in self.habits(column) if t not in has
+        ]
+        return ". ".join(facts + lacks[:2]) or "A value too rare to compare"
+
+    def of_crime(self, feature: str, crime: int) -> str | None:
+        """How one crime compares with the rest of the set in one feature; nothing if either leaves it blank."""
+        others = self.members[self.members != crime]
+        match feature:
+            case "place":
+                return self._own_place(crime, others)
+            case "days":
+                return self._own_days(crime, others)
+            case "hours":
+                return self._own_hours(crime)
+            case "narrative":
+                return self._words_in_common(np.array([crime]))
+        return self._own_traits(feature, crime, len(self.members) - len(others))

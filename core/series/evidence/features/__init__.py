@@ -1,0 +1,1 @@
+"""The kinds of evidence, each a likelihood ratio of series against background."""

@@ -1,0 +1,1 @@
+"""The workspace: its database, formats and migrations, cache and backups."""

@@ -1,0 +1,1 @@
+"""/admin: who can get in, and what have they seen?"""

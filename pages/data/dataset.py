@@ -1,0 +1,163 @@
+"""A dataset as it stands: its last import, its offences and its versions."""
+
+import io
+from typing import Any
+
+import dash_mantine_components as dmc
+import flask
+from dash import Input, Output, State, clientside_callback, dcc, html
+from dash.development.base_component import Component
+
+from components.markup import markup
+from components.options import offence_options
+from components.panels import note, panel, stat
+from components.routing import link, navigate
+from components.server.access import Role, audit, callback, current_user, notify, read_only, route
+from components.upload import upload_box
+from core.casework.datasets import datasets
+from core.casework.datasets.datasets import Version
+from core.casework.datasets.importing import MOST_OFFENCES, import_labels
+from core.incidents.columns.proposal import PERSONAL, PROTECTED
+from core.reports.spreadsheets import to_csv
+from core.storage.workspace import current_workspace
+from core.words import counted, period
+from pages.data.row_counts import account_of_rows, column_roles
+
+_VERSIONS_SHOWN = 200
+
+
+def dataset_panels(latest: Version) -> Component:
+    """The panels of one dataset."""
+    history = datasets.versions(current_workspace(), latest.dataset_id)
+    last_file = next((each for each in history if each.report), None)
+    rows = history[:_VERSIONS_SHOWN]
+    versions = panel(
+        "Versions", markup("data/versions.html", versions=rows), term="saved views keep the one they were made on"
+    )
+    stores = dcc.Store("data-dataset-id", data=latest.dataset_id)
+    return html.Div([_summary(latest), last_file and _last_import(last_file), versions, stores], className="stack")
+
+
+def _summary(latest: Version) -> Component:
+    workspace = current_workspace()
+    incidents, counts = datasets.load(workspace, latest.id), datasets.load_all(workspace, latest.id).offence_counts
+    starts = incidents.table["occurred_from"]
+    figures = [
+        stat(f"{len(incidents):,}", "incidents"),
+        stat(f"{len(incidents.located()):,}", "with a usable place"),
+        stat(str(len(incidents.fields)), "M.O. fields"),
+        stat(period(starts.iloc[0], starts.iloc[-1]), "period"),
+    ]
+    offences = dmc.MultiSelect(
+        id="data-dataset-offences",
+        label="Offences to analyse",
+        placeholder="" if latest.offences else "All, or choose some",
+        data=offence_options(list(counts.items())[:MOST_OFFENCES]),
+        value=list(latest.offences),
+        searchable=True,
+        disabled=read_only(),
+    )
+    apply = dmc.Button("Apply", id="data-choose", variant="default", disabled=read_only())
+    onward = [
+        dcc.Link("Explore incidents", href=link("/incidents", dataset=latest.dataset_id), className="button"),
+        dcc.Link("Find series", href=link("/series", dataset=latest.dataset_id), className="button primary"),
+    ]
+    return panel(
+        latest.name,
+        html.Div(figures, className="row"),
+        note("This dataset is fictional: it was generated to show what Throughline does.")
+        if latest.fictional
+        else None,
+        html.Div([offences, apply], className="fields") if len(counts) > 1 else None,
+        _management(latest),
+        term=f"version {latest.number}",
+        actions=onward,
+    )
+
+
+def _management(latest: Version) -> Component:
+    name = dmc.TextInput(id="data-new-name", label="Name", value=latest.name)
+    rename = dmc.Button("Rename", id="data-rename", variant="default", disabled=read_only())
+    delete = dmc.Button("Delete dataset", id="data-delete", variant="default", disabled=read_only())
+    hint = html.Span("A table of incident numbers and offenders, for learning and evaluation.", className="soft")
+    warning = html.P(
+        f"{latest.name} will be deleted for good, with its versions, series, shared views and case studies."
+    )
+    confirm = dmc.Button("Delete for good", id="data-delete-confirm", color="red.9", mt="md")
+    controls = [
+        html.Div([upload_box("data-labels", "Add known series"), hint], className="row"),
+        html.Div([name, rename, delete], className="fields"),
+        dmc.Modal([warning, confirm], id="data-delete-dialog", title="Delete this dataset?"),
+    ]
+    return html.Details([html.Summary("Known series, rename or delete"), html.Div(controls, className="stack")])
+
+
+def _last_import(version: Version) -> Component:
+    report = version.report
+    columns = [
+        {"name": name, "role": role, "why": why, "barred": why in (PROTECTED, PERSONAL), "samples": []}
+        for name, role in report["roles"].items()
+        for why in [report["why"].get(name, "")]
+    ]
+    href = f"/download/rejected/{version.id}"
+    return panel(
+        "Last import",
+        note(f"{counted(version.added, 'incident')} added and {version.amended:,} amended."),
+        account_of_rows(report),
+        html.Details([html.Summary("Columns"), column_roles(columns, editable=False)]),
+        term=version.file_name,
+        actions=html.A("Download rejected rows", href=href, download="", className="button")
+        if report["rejected"]
+        else None,
+    )
+
+
+@route("/download/rejected/<version_id>", role=Role.ANALYST)
+def download_rejected(version_id: str) -> flask.Response:
+    """A version's rejected rows and their reasons."""
+    rows = datasets.rejected_rows(current_workspace(), version_id)
+    audit("export", what="rejected rows", version=version_id, rows=len(rows))
+    return flask.send_file(io.BytesIO(to_csv(rows)), as_attachment=True, download_name="rejected-rows.csv")
+
+
+_EDIT: dict[str, Any] = {"role": Role.ANALYST, "writes": True, "prevent_initial_call": True}
+_DATASET = State("data-dataset-id", "data")
+
+
+@callback(Input("data-choose", "n_clicks"), State("data-dataset-offences", "value"), _DATASET, **_EDIT)
+def choose_offences(_: int, offences: list[str], dataset_id: str) -> None:
+    """Make a version with other offences."""
+    datasets.choose_offences(current_workspace(), dataset_id, offences, current_user().name)
+    audit("edit", what="offences", dataset=dataset_id)
+    navigate(link("/data", dataset=dataset_id))
+
+
+@callback(Input("data-labels", "data"), _DATASET, **_EDIT)
+def add_labels(upload: dict[str, str], dataset_id: str) -> None:
+    """Make a version with known series."""
+    count = import_labels(current_workspace(), dataset_id, upload["id"], current_user().name)
+    audit("import", what="labels", dataset=dataset_id)
+    notify(f"The dataset now has {count:,} known series.")
+    navigate(link("/data", dataset=dataset_id))
+
+
+@callback(Input("data-rename", "n_clicks"), State("data-new-name", "value"), _DATASET, **_EDIT)
+def rename(_: int, name: str, dataset_id: str) -> None:
+    """Rename the dataset."""
+    datasets.rename_dataset(current_workspace(), dataset_id, name)
+    audit("edit", what="name", dataset=dataset_id)
+    navigate(link("/data", dataset=dataset_id))
+
+
+@callback(Input("data-delete-confirm", "n_clicks"), _DATASET, **_EDIT)
+def delete(_: int, dataset_id: str) -> None:
+    """Delete the dataset and all that came from it."""
+    datasets.delete_dataset(current_workspace(), dataset_id)
+    audit("delete", dataset=dataset_id)
+    notify("The dataset was deleted.")
+    navigate("/data")
+
+
+clientside_callback(
+    "() => true", Output("data-delete-dialog", "opened"), Input("data-delete", "n_clicks"), prevent_initial_call=True
+)

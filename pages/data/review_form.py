@@ -1,0 +1,53 @@
+"""The controls for reviewing an uploaded file."""
+
+import dash_mantine_components as dmc
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from components.panels import panel
+from components.upload import upload_box
+
+_EVERY_WORD = {"searchable": True, "clearable": True, "limit": 40, "filter": {"function": "everyWord"}}
+
+
+def review_form() -> Component:
+    """The controls, which stay in place while each preview fills them."""
+    crs = dmc.Select(
+        id="data-crs",
+        label="Coordinate system of this file",
+        description="Type its name or code. Your GIS office, or the portal's notes on the file, will have it.",
+        nothingFoundMessage="No coordinate system has those words",
+        data=[],
+        **_EVERY_WORD,
+    )
+    orders = [dmc.Radio("3 April (day first)", value="day"), dmc.Radio("March 4 (month first)", value="month")]
+    order = dmc.RadioGroup(dmc.Group(orders, mt=4), id="data-order", label="In this file, 03/04 means")
+    offences = dmc.MultiSelect(
+        id="data-offences", label="Offences to analyse", placeholder="All, or choose some", data=[], **_EVERY_WORD
+    )
+    destination = dmc.Select(id="data-destination", label="Import into", data=[], allowDeselect=False)
+    buttons = [dmc.Button("Discard", id="data-discard", variant="default"), dmc.Button("Import", id="data-import")]
+    outcome = panel(
+        "What this file gives",
+        html.Div(id="data-account", className="stack"),
+        html.Div(crs, id="data-crs-question", hidden=True),
+        html.Div(order, id="data-order-question", hidden=True),
+        offences,
+        html.Div([destination, dmc.TextInput(id="data-name", label="Name"), *buttons], className="fields"),
+        html.Div(id="data-map"),
+        _more_options(),
+    )
+    columns = panel("Columns", html.Div(id="data-columns", className="stack"), term="correct any role that is wrong")
+    stores = dcc.Store("data-draft"), dcc.Store("data-correction")
+    return html.Div([columns, outcome, *stores], className="columns data-review")
+
+
+def _more_options() -> Component:
+    books = [upload_box("data-code-book", "Add a code book"), upload_box("data-groups", "Add groups of values")]
+    controls = [
+        html.Div([*books, html.Span(id="data-books", className="soft")], className="row"),
+        dmc.Switch(id="data-people", label="Compare suspects and victims by number, sex, age band and vehicle"),
+        dmc.Switch(id="data-trust", label="Use far outliers and likely fallback points as they are"),
+        dmc.Select(id="data-zone", label="Time zone for UTC times", placeholder="From the places", **_EVERY_WORD),
+    ]
+    return html.Details([html.Summary("Code book and other options"), html.Div(controls, className="stack")])

@@ -1,0 +1,1 @@
+"""/evaluation: how far can I trust it on my data?"""

@@ -1,0 +1,68 @@
+"""The evaluation page: how far detection and profiles can be trusted on this data."""
+
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from components.markup import markup
+from components.panels import empty_state, failed_state, page_heading, panel
+from components.routing import PageRequest, link, page
+from components.server.access import Role
+from components.waiting import Awaited, Request
+from core.casework.datasets import datasets
+from core.casework.evaluations import Evaluations, run_evaluation
+from core.casework.preferences import units_of
+from core.storage.workspace import current_workspace
+from pages.evaluation.profile_results import profile_results
+from pages.evaluation.series_results import series_results
+from pages.evaluation.training import training_panels
+
+_TABS = {"series": "Finding series", "profiles": "Finding the offender's base", "training": "Known series and training"}
+_WAITING = {"series": "Testing every method on your data", "profiles": "Profiling your solved series"}
+
+
+def _results(evaluations: Evaluations, tab: str) -> list[Component] | None:
+    """A tab's content, or None if it waits on a job."""
+    if tab == "training":
+        return training_panels(evaluations.known)
+    if tab == "series":
+        evaluation = evaluations.of_series()
+        return series_results(evaluation) if evaluation else None
+    if not evaluations.solved:
+        words = (
+            "Profiles are tested on solved series: known series whose offender's address is on file. There are none."
+        )
+        add = dcc.Link("Add addresses on the map page", href=link("/map", dataset=evaluations.version.dataset_id))
+        return [panel("No solved series", empty_state(words, add))]
+    accuracy = evaluations.of_profiles()
+    return profile_results(accuracy, units_of(evaluations.workspace)) if accuracy else None
+
+
+def _finished(arguments: Request, _: dict[str, str]) -> list[Component] | Component:
+    workspace = current_workspace()
+    evaluations = Evaluations(workspace, datasets.version(workspace, arguments["version_id"]))
+    return _results(evaluations, arguments["subject"]) or failed_state(
+        "The known series changed meanwhile, or the result could not be kept; reload the page."
+    )
+
+
+_EVALUATION = Awaited("evaluation", run_evaluation, _finished)
+
+
+def _waiting(version: datasets.Version, tab: str) -> Component:
+    arguments = {"dataset_id": version.dataset_id, "version_id": version.id, "subject": tab}
+    about = "The result is remembered until the data or its known series change."
+    return _EVALUATION.waiting(_WAITING[tab], about, arguments, {})
+
+
+@page("/evaluation", "Evaluation", Role.ANALYST, needs_dataset=True)
+def layout(request: PageRequest) -> Component:
+    """The chosen tab's results, computed in the background if need be."""
+    tab = request.choice("tab", "series", _TABS)
+    content = _results(Evaluations(current_workspace(), request.data), tab) or _waiting(request.data, tab)
+    tabs = markup("evaluation/tabs.html", tabs=_TABS, tab=tab, dataset_id=request.data.dataset_id)
+    return html.Div(
+        [
+            page_heading("Evaluation", "How far can I trust it on my data?", tabs),
+            html.Div(content, className="stack"),
+        ]
+    )

@@ -1,0 +1,1 @@
+"""/: what needs my attention?"""

@@ -1,0 +1,1 @@
+"""/incidents: what happened, where and when?"""

@@ -1,0 +1,185 @@
+import io
+
+import pytest
+
+from core.casework.datasets import datasets
+from core.casework.datasets.exploring import EVERYTHING, Exploration, save_filter
+from core.casework.datasets.importing import import_labels, import_upload, preview_upload
+from core.errors import InputError
+from core.geography.bounds import Bounds
+from core.incidents.reading import read_incidents
+from core.progress import silent
+from core.storage.uploads import stage_upload, staged_upload
+
+HEADER = "case_no,date,lat,lon,offence,beat,entry,mo_codes,narrative,victim_name\n"
+MONDAY = HEADER + (
+    "1,13/03/2024 10:00,42.31,-71.11,Burglary,North,Door,051 052,Rear door forced,Alpha\n"
+    "2,14/03/2024 11:00,42.32,-71.12,Burglary,South,Window,051,Glass broken at the rear,Bravo\n"
+    "3,15/03/2024 12:00,42.33,-71.13,Theft,South,,052,Bicycle (red) taken,Delta\n"
+    "4,16/03/2024 13:00,,,Burglary,South,Door,,,Echo\n"
+)
+TUESDAY = HEADER + (
+    "2,02/03/2024 11:00,42.32,-71.12,Burglary,South,Roof,51,Glass broken at the rear,Bravo\n"
+    "5,01/04/2024 09:00,42.34,-71.14,Burglary,North,Door,52,,Golf\n"
+    "6,02/04/2024 09:00,42.35,-71.15,Theft,North,,,,Hotel\n"
+)
+
+
+def upload(workspace, text):
+    return stage_upload(workspace, io.BytesIO(text.encode()), "export.csv", "analyst")
+
+
+def load_file(workspace, text, offences=(), **options):
+    """Import as the page does: with what was remembered, into the dataset that this header last went to."""
+    preview = preview_upload(workspace, silent, upload_id=upload(workspace, text))
+    result = import_upload(
+        workspace,
+        silent,
+        upload_id=preview["upload_id"],
+        options=preview["options"] | options,
+        offences=list(offences),
+        dataset_id=preview["dataset_id"],
+        name="Town",
+        user="analyst",
+    )
+    return datasets.version(workspace, result["version_id"])
+
+
+def test_tomorrows_export_adds_and_amends_and_leaves_the_earlier_version(workspace):
+    first = load_file(workspace, MONDAY, ["Burglary"])
+    before = datasets.load(workspace, first.id)
+    second = load_file(workspace, TUESDAY, ["Burglary"])
+    assert (second.dataset_id, second.number, second.added, second.amended) == (first.dataset_id, 2, 2, 1)
+    table = datasets.load(workspace, second.id).table
+    assert table[["incident_id", "mo:entry"]].to_numpy().tolist() == [
+        ["2", "Roof"],
+        ["1", "Door"],
+        ["4", "Door"],
+        ["5", "Door"],
+    ]
+    assert table["mo:mo_codes"].iloc[-1] == "052"
+    assert datasets.new_ids(workspace, second.id) == ["5"]
+    assert before.table["mo:entry"].tolist() == ["Door", "Window", "Door"]
+    assert datasets.list_datasets(workspace) == [second]
+
+
+def test_the_same_export_again_changes_no_incident(workspace):
+    first, second = load_file(workspace, MONDAY), load_file(workspace, MONDAY)
+    assert (second.added, second.amended) == (0, 0)
+    assert datasets.load(workspace, first.id).fingerprint == datasets.load(workspace, second.id).fingerprint
+
+
+def test_a_stored_version_equals_what_was_read(workspace, tmp_path):
+    (tmp_path / "export.csv").write_text(MONDAY)
+    stored = datasets.load(workspace, load_file(workspace, MONDAY).id)
+    assert stored.fingerprint == read_incidents(tmp_path / "export.csv").incidents.fingerprint
+
+
+def test_corrections_are_remembered_for_the_header_in_any_order(workspace):
+    load_file(workspace, MONDAY, columns=[["ignored", "entry"]])
+    swapped = TUESDAY.replace("lat,lon", "LON,LAT")
+    preview = preview_upload(workspace, silent, upload_id=upload(workspace, swapped))
+    assert preview["remembered"]
+    assert {column["name"]: column["role"] for column in preview["columns"]}["entry"] == "ignored"
+
+
+def test_names_reach_neither_the_preview_nor_the_store(workspace):
+    upload_id = upload(workspace, MONDAY)
+    preview = preview_upload(workspace, silent, upload_id=upload_id)
+    assert "Alpha" not in str(preview)
+    details = {"options": {}, "offences": [], "dataset_id": None, "name": "Town", "user": ""}
+    version_id = import_upload(workspace, silent, upload_id=upload_id, **details)["version_id"]
+    assert "Echo" not in datasets.rejected_rows(workspace, version_id).to_csv()
+    with pytest.raises(InputError, match="no longer"), staged_upload(workspace, upload_id):
+        pass
+
+
+def test_a_preview_asks_rather_than_guesses(workspace):
+    preview = preview_upload(workspace, silent, upload_id=upload(workspace, TUESDAY))
+    assert (preview["question"], len(preview["columns"])) == ("day_first", 10)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (MONDAY.replace("/03/", "/06/").replace("42.3", "42.4"), "for other incidents"),
+        (TUESDAY.replace("42.3", "34.0").replace("-71.", "-118."), "far from"),
+        (HEADER + "9,,,,Theft,,,,,\n", "No row has both"),
+    ],
+    ids=["reused ids", "another city", "no usable rows"],
+)
+def test_a_failed_import_changes_nothing(workspace, text, message):
+    first = load_file(workspace, MONDAY)
+    with pytest.raises(InputError, match=message):
+        load_file(workspace, text)
+    assert datasets.versions(workspace, first.dataset_id) == [first]
+
+
+def test_a_known_fallback_point_holds_for_a_small_export(workspace):
+    rows = [f"{n},2024-03-05 10:00,{42.3 + n / 1000 * (n > 20)},-71.1\n" for n in range(60)]
+    load_file(workspace, "case_no,date,lat,lon\n" + "".join(rows))
+    version = load_file(workspace, "case_no,date,lat,lon\n99,2024-03-06 10:00,42.3,-71.1\n")
+    assert datasets.load(workspace, version.id).table["fallback_place"].iloc[-1]
+
+
+def test_a_correction_in_a_file_with_no_ids_amends_its_incident(workspace):
+    text = "date,lat,lon\n" + "".join(f"2024-03-{day} 10:00,42.3{day},-71.1\n" for day in range(10, 30))
+    load_file(workspace, text)
+    corrected = text.replace("03-15 10:00", "03-15 11:00").replace("42.320", "42.399")
+    version = load_file(workspace, corrected)
+    assert (version.incidents, version.added, version.amended) == (20, 0, 2)
+    version = load_file(workspace, corrected)
+    assert (version.incidents, version.added, version.amended) == (20, 0, 0)
+
+
+def test_what_is_no_longer_scored_leaves_earlier_incidents_too(workspace):
+    load_file(workspace, MONDAY)
+    book = {"51": "Pried", "52": "Suspect is homeless"}
+    incidents = datasets.load(
+        workspace, load_file(workspace, TUESDAY, code_book=book, columns=[["ignored", "entry"]]).id
+    )
+    assert [(field.name, field.words("051")) for field in incidents.fields] == [("mo_codes", "Pried")]
+    assert set(incidents.table["mo:mo_codes"].dropna()) == {"051"}
+
+
+def test_offences_and_labels_make_versions_and_labels_outlive_an_export(workspace):
+    dataset_id = load_file(workspace, MONDAY).dataset_id
+    assert datasets.choose_offences(workspace, dataset_id, ["Theft"]).incidents == 1
+    assert import_labels(workspace, dataset_id, upload(workspace, "incident,offender\n1,x\n2,x\n"), "analyst") == 1
+    table = datasets.load(workspace, load_file(workspace, TUESDAY).id).table
+    assert table.dropna(subset="series")["incident_id"].tolist() == ["2", "1"]
+
+
+def test_a_deleted_dataset_cannot_be_loaded(workspace):
+    version = load_file(workspace, MONDAY)
+    datasets.load(workspace, version.id)
+    datasets.delete_dataset(workspace, version.dataset_id)
+    with pytest.raises(InputError, match="no longer"):
+        datasets.load(workspace, version.id)
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({"first_day": "2024-03-14", "last_day": "2024-03-15"}, "23"),
+        ({"offences": ["Theft"]}, "3"),
+        ({"districts": ["North"]}, "1"),
+        ({"mo": [["entry", "Door"], ["entry", "Window"]]}, "124"),
+        ({"mo": [["mo_codes", "051"], ["mo_codes", "052"]]}, "1"),
+        ({"text": "REAR glass"}, "2"),
+        ({"text": '"rear door"'}, "1"),
+        ({"text": "(red"}, "3"),
+        ({"area": Bounds(42.315, -71.2, 42.325, -71.0)}, "2"),
+        ({"unplaced_only": True}, "4"),
+    ],
+)
+def test_filters(workspace, settings, expected):
+    version = load_file(workspace, MONDAY)
+    found = Exploration.of(workspace, version.id, save_filter(workspace, version.dataset_id, settings))
+    assert "".join(found.column("incident_id")) == expected
+
+
+def test_pages_of_rows_are_newest_first_unless_sorted(workspace):
+    found = Exploration.of(workspace, load_file(workspace, MONDAY).id, EVERYTHING)
+    assert [(row["incident_id"], row["latitude"]) for row in found.page(0, 2)] == [("4", "None"), ("3", "Known")]
+    assert [row["offence"] for row in found.page(0, 1, "offence", descending=True)] == ["Theft"]

@@ -1,0 +1,171 @@
+import numpy as np
+import pytest
+import shapely
+
+from core.demo.journeys import crimes_m, offenders, solved
+from core.errors import InputError
+from core.profiling.accuracy import measure_accuracy
+from core.profiling.bayesian.calibration import calibrate
+from core.profiling.engine import profile
+from core.profiling.parameters import Priors
+from core.profiling.regions import regions
+from core.profiling.settings import DECAYS, METRICS, ProfileSettings
+from core.units import Units
+from tests.core.profiling.towns import days, degrees, layer, metres, river_town, scatter, share_where, sites_at
+
+TWO_CLUSTERS = np.concatenate([scatter(8, 400), scatter(8, 400, (6000, 0), seed=1)])
+
+
+def finding(made, topic):
+    return next(found for found in made.findings if found.topic == topic)
+
+
+def test_reach_is_inferred():
+    low_m, high_m = finding(profile(sites_at(scatter(16, 1000))), "Reach").distances_m[1:]
+    assert low_m < 1177 < high_m < 4 * low_m
+
+
+def test_a_stretch_and_its_bearing_are_inferred():
+    along, across = (scatter(20) * [4, 0.7]).T
+    travel = finding(profile(sites_at(np.column_stack([along + across, along - across]))), "Travel")
+    assert "north-east–south-west" in travel.describe(Units.MILES)
+    assert travel.sureness == "very likely"
+
+
+def test_two_anchors_each_get_a_share():
+    made = profile(sites_at(TWO_CLUSTERS))
+    assert finding(made, "Anchors").sentence.startswith("Two bases")
+    assert share_where(made.surface, lambda x, y: x > 4500) == pytest.approx(0.45, abs=0.15)
+    assert made.move is None
+
+
+def test_three_anchors_are_inferred():
+    points = np.concatenate([scatter(8, 400, centre, seed) for seed, centre in enumerate([(0, 0), (5e3, 0), (0, 5e3)])])
+    assert finding(profile(sites_at(points)), "Anchors").sentence.startswith("Three bases")
+
+
+def test_dates_show_a_move_and_favour_the_later_base():
+    made = profile(sites_at(TWO_CLUSTERS, starts=days(10 * np.arange(16))))
+    assert made.move.date == "2025-03-22"
+    assert metres(made.move.after) == pytest.approx([6000, 0], abs=300)
+    assert share_where(made.surface, lambda x, y: x > 3000) > 0.7
+    assert profile(sites_at(TWO_CLUSTERS, starts=days(np.argsort(np.arange(16) % 8)[::-1] * 37 % 16))).move is None
+
+
+def test_return_visits_do_not_add_certainty():
+    points = scatter(6, 1500)
+    revisited = sites_at([*points, *(points[0] + scatter(8, 30))])
+    made = profile(revisited)
+    assert "returns" in finding(made, "Return visits").sentence
+    assert regions(made.surface)[0].area_km2 > 0.6 * regions(profile(sites_at(points)).surface)[0].area_km2
+    assert share_where(made.surface, lambda x, y: np.hypot(x - points[0, 0], y - points[0, 1]) < 200) < 0.15
+
+
+def test_a_spree_in_one_block_is_no_pin_on_a_house():
+    made = profile(sites_at(scatter(60, 25)))
+    assert "outside" in finding(made, "Commuting").sentence
+    assert regions(made.surface)[1].area_km2 > 1
+
+
+def test_a_clump_among_wider_trips_is_a_hunting_ground_not_the_home(town):
+    trips = [(-200, 600), (-800, 800), (-900, 0), (-200, -100), (-600, 400), (-400, 900)]
+    sites = sites_at([*trips, *scatter(12, 110, (-600, -500))])
+    made, as_trips = (
+        profile(sites, ProfileSettings(metric="network", return_visits=returns), town) for returns in (None, False)
+    )
+    assert "hunting ground" in finding(made, "Return visits").sentence
+    on_clump = [share_where(each.surface, lambda x, y: np.hypot(x + 600, y + 500) < 200) for each in (made, as_trips)]
+    assert on_clump[0] < 0.25 < 0.5 < on_clump[1]
+
+
+def test_half_of_the_probability_is_never_on_less_than_a_block():
+    surface = profile(sites_at(scatter(40, 90)), ProfileSettings(commuter=False, return_visits=False)).surface
+    assert 0.01 <= regions(surface)[0].area_km2 < 0.03
+    assert metres(surface.peak) == pytest.approx([0, 0], abs=50)
+
+
+def test_a_commuter_set_by_hand_lives_away_from_the_crimes():
+    made = profile(sites_at(scatter(10)), ProfileSettings(commuter=True))
+    assert share_where(made.surface, lambda x, y: np.hypot(x, y) < 600) < 0.1
+    assert finding(made, "Commuting").sureness == "set by hand"
+
+
+def test_a_doubtful_member_counts_by_its_probability():
+    points = [*scatter(6), (1500, 1200), (1900, 700)]
+    settings = ProfileSettings(anchors=1)
+    east = [
+        share_where(profile(sites_at(points, weights=[1] * 6 + [weight] * 2), settings).surface, lambda x, y: x > 200)
+        for weight in (0, 0.01, 0.5, 1)
+    ]
+    assert east[1] == pytest.approx(east[0], abs=0.03)
+    assert east[1] < east[2] < east[3]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"metric": metric} for metric in METRICS]
+    + [{"decay": decay} for decay in DECAYS]
+    + [{"anchors": 3}, {"buffer_m": 5000}, {"reach_m": 10}, {"reach_m": 500_000}, {"return_visits": True}]
+    + [{"stretch": 0.05}, {"f": 10, "g": 0.1, "decay": "power"}, {"commuter": True, "anchors": 2}],
+    ids=str,
+)
+@pytest.mark.parametrize("model", ["auto", "bayes", "rossmo"])
+def test_whatever_is_set_by_hand_gives_a_surface(model, settings, town):
+    layers = town if settings.get("metric") in ("network", "travel_time") else {}
+    surface = profile(sites_at(scatter(4, 400)), ProfileSettings(model, **settings), layers).surface
+    assert surface.density.min() >= 0
+    assert np.vdot(surface.density, surface.grid.areas_m2) == pytest.approx(1e6, rel=1e-4)
+
+
+@pytest.fixture(scope="module")
+def town():
+    return {"streets": river_town(), "transit": layer("transit", [shapely.LineString([(-800, 0), (800, 0)])])}
+
+
+def test_homes_follow_residents_and_avoid_water():
+    blocks = layer("population", [shapely.box(-9e3, -9e3, 0, 9e3), shapely.box(0, -9e3, 9e3, 9e3)], [9000, 1000])
+    layers = {"population": blocks, "water": layer("water", [shapely.box(-300, -100, -100, 100)])}
+    sites = sites_at(scatter(10))
+    with_layers, without = profile(sites, layers=layers).surface, profile(sites).surface
+    west, east = (with_layers.density_at(*degrees(x, 300)) / without.density_at(*degrees(x, 300)) for x in (-200, 200))
+    assert west / east == pytest.approx(1.84 / 0.24, rel=0.15)
+    assert with_layers.density_at(*degrees(-200, 0)) == 0
+    switched_off = profile(sites, ProfileSettings(use_population=False, use_exclusions=False), layers).surface
+    assert (switched_off.density == without.density).all()
+
+
+def test_ground_beyond_the_layers_is_unknown_not_empty(town):
+    layers = town | {"population": layer("population", [shapely.box(-1000, -1000, 1000, 1000)], [5000])}
+    for centre_m in (1800, 30_000):
+        surface = profile(sites_at(scatter(12, centre=(centre_m, 0))), layers=layers).surface
+        assert share_where(surface, lambda x, y: x > 1000) > 0.7
+    with pytest.raises(InputError, match="does not reach"):
+        profile(sites_at(scatter(12, centre=(30_000, 0))), ProfileSettings(metric="network"), layers)
+
+
+def test_the_far_bank_is_far(town):
+    sites = sites_at([(0, -600), (-200, -400), (0, -200), (-200, -800), (0, -900), (-400, -600), (-100, -600)])
+    surfaces = (profile(sites, ProfileSettings(metric=metric), town).surface for metric in ("network", "euclidean"))
+    by_bridge, straight = (surface.density_at(*degrees(200, -600)) for surface in surfaces)
+    assert by_bridge < straight / 4
+
+
+def test_regions_hold_the_home_about_as_often_as_they_say():
+    accuracy = measure_accuracy(offenders(50, seed=11))
+    summary = accuracy.summary().set_index("model")
+    assert 0.8 <= summary.inside_90["auto"] < 1
+    assert 0.35 <= summary.inside_50["auto"] <= 0.65
+    assert summary.inside_90["bayes"] < summary.inside_90["auto"] - 0.15
+    assert summary.times_smaller["auto"] > 1
+    assert np.isnan(summary.inside_90["rossmo"])
+    assert accuracy.curves().groupby("model").share_found.last().tolist() == [1] * 4
+
+
+def test_calibration_learns_that_an_agencys_offenders_commute():
+    random = np.random.default_rng(0)
+    cases = [solved(str(number), crimes_m(random, "marauder", 8) + 9000j) for number in range(8)]
+    priors = calibrate(cases)
+    assert priors.commuter > 2.5 * Priors().commuter
+    assert priors.cases == 8
+    with pytest.raises(InputError, match="three solved"):
+        calibrate(cases[:2])
