@@ -5,6 +5,8 @@ from importlib import import_module
 
 from flask import Flask
 
+from components.server.deployment import configure_process
+
 _INDEX = """<!DOCTYPE html>
 <html lang="en">
 <head>{%metas%}<title>{%title%}</title><link rel="icon" href="/assets/logo.svg">{%css%}</head>
@@ -13,16 +15,27 @@ _INDEX = """<!DOCTYPE html>
 
 
 def _build() -> Flask:
-    from dash import Dash, _dash_renderer
+    configure_process()
+    from dash import Dash
 
     import pages
     from components.server.install import install
-    from components.shell import shell
+    from components.shell import VISIT, frame_pages, shell
 
-    _dash_renderer._set_react_version("19.2.4")  # Mantine draws nothing on the default
+    # Dash's own scan of the folder would run a page's module again after a sibling had imported it.
+    app = Dash(
+        __name__,
+        use_pages=True,
+        pages_folder="",
+        routing_callback_inputs=VISIT,
+        suppress_callback_exceptions=True,
+        title="Throughline",
+        update_title="",
+        index_string=_INDEX,
+    )
     for module in pkgutil.walk_packages(pages.__path__, "pages."):
         import_module(module.name)
-    app = Dash(__name__, title="Throughline", update_title="", index_string=_INDEX, suppress_callback_exceptions=True)
+    frame_pages()
     app.layout = shell()
     install(app)
     return app.server

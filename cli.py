@@ -3,23 +3,32 @@
 import argparse
 import json
 import sys
-from codecs import BOM_UTF8
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from components.server import commands
-from core.errors import InputError
-from core.incidents.options import ReadOptions, pairs
-from core.series.settings import CORE_SIZES, LINKAGES, METHODS, SOLVERS, DetectionSettings
+from components.server.deployment import configure_process
+from core.errors import Answer, InputError, worded
+from core.series.settings import CORE_SIZES, LINKAGES, METHODS, SOLVERS
 from core.words import counted
 
 if TYPE_CHECKING:
-    from core.geography.layers import LayerKind
-    from core.incidents.table import Incidents
     from core.storage.workspace import Workspace
+    from throughline import IncidentTable
 
 Arguments = argparse.Namespace
-_LAYER_KINDS: tuple["LayerKind", ...] = ("streets", "transit", "population", "water")
+_LAYER_KINDS = ("streets", "transit", "population", "water")
+_REMEDIES = {
+    Answer.CRS: "name the file's coordinate system (CRS), as in --crs EPSG:26910",
+    Answer.DATE_ORDER: "give --day-first or --month-first",
+    Answer.DATE_COLUMN: "name the one that should (--column occurred_from=NAME)",
+    Answer.PLACE_COLUMNS: "geocode its addresses, or name the columns (--column latitude=NAME --column longitude=NAME)",
+    Answer.LAYER: "give --streets or --transit, or choose another --metric",
+    Answer.LAYER_FIELD: "name the one that does with --population-field",
+    Answer.KNOWN_SERIES: "give --train a file with a `series` column, or add --labels FILE",
+    Answer.EMPTY_WORKSPACE: "restore into a new one with --workspace, or add --replace to discard what it holds",
+}
 
 
 class _Reporter:
@@ -33,107 +42,75 @@ class _Reporter:
             _say(f"{share_done:4.0%} {step}")
 
 
-def _say(words: str) -> None:
-    print(words, file=sys.stderr)
+def _say(*lines: str) -> None:
+    for line in lines:
+        print(line, file=sys.stderr)
 
 
-def _read_options(args: Arguments) -> ReadOptions:
-    from core.incidents.lookups import read_code_book, read_groups
-
-    return ReadOptions(
-        crs=args.crs,
-        columns=pairs(args.column, "--column"),
-        where=pairs(args.where, "--where"),
-        day_first=args.day_first,
-        code_book=read_code_book(args.code_book) if args.code_book else {},
-        groups=read_groups(args.groups) if args.groups else {},
-        people=args.people,
-        time_zone=args.time_zone,
-        trust_places=args.trust_places,
-    )
+def _by_name(texts: list[str] | None, flag: str) -> dict[str, list[str]]:
+    """The values given for each name by a flag that takes NAME=VALUE."""
+    values: dict[str, list[str]] = {}
+    for name, sign, value in (text.partition("=") for text in texts or ()):
+        if not sign:
+            raise InputError(f'{flag} takes NAME=VALUE, but "{name}" has no equals sign; add one.')
+        values.setdefault(name.strip(), []).append(value.strip())
+    return values
 
 
-def _read(path: Path, options: ReadOptions) -> "Incidents":
-    from core.incidents.reading import read_incidents
-
-    reading = read_incidents(path, options)
-    _say(f"{path.name}: kept {reading.report.kept:,} of {counted(reading.report.rows, 'row')}.")
-    for remark in reading.report.notes:
-        _say(remark)
-    return reading.incidents
+def _options(args: Arguments, *names: str) -> dict[str, Any]:
+    """Those of these options that were given. The Python API's keywords have the same names."""
+    return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
 
 
-def _incidents_and_training(args: Arguments) -> tuple["Incidents", "Incidents | None"]:
-    from core.incidents.lookups import with_labels
-    from core.series.labels import has_labels
+def _reading_options(args: Arguments) -> dict[str, Any]:
+    pairs = {"column": _by_name(args.column, "--column"), "where": _by_name(args.where, "--where")}
+    return pairs | _options(args, "crs", "day_first", "time_zone", "code_book", "groups", "people", "trust_places")
 
-    options = _read_options(args)
-    incidents = _read(args.file, options)
-    training = _read(args.train, options) if args.train else None
-    if args.labels:
-        training = with_labels(incidents if training is None else training, args.labels)
-    if training is not None and not has_labels(training):
-        raise InputError("The training file names no series; give it a `series` column, or add --labels FILE.")
-    return incidents, training
+
+def _read(path: Path, args: Arguments) -> "IncidentTable":
+    from throughline import read_incidents
+
+    incidents = read_incidents(path, **_reading_options(args))
+    _say(f"{path.name}: kept {len(incidents):,} of {counted(incidents.report.rows, 'row')}.", *incidents.report.notes)
+    return incidents
+
+
+def _learning(args: Arguments) -> dict[str, Any]:
+    return {"train": args.train and _read(args.train, args), "labels": args.labels, "progress": _Reporter()}
 
 
 def _check(args: Arguments) -> None:
-    from core.incidents.reading import read_incidents
-    from core.reports.incident_table import write_clean
+    from throughline import read_incidents
 
-    reading = read_incidents(args.file, _read_options(args))
+    incidents = read_incidents(args.file, **_reading_options(args))
     if args.out:
-        write_clean(reading.incidents, args.out)
-    print(json.dumps(reading.report.as_dict(), indent=2))
+        incidents.write(args.out)
+    print(json.dumps(asdict(incidents.report), indent=2))
 
 
 def _detect(args: Arguments) -> None:
-    from core.series.detection import detect, series_table
+    from throughline import detect
 
-    names = ("method", "linkage", "d", "core_size", "threshold", "density", "solver")
-    settings = DetectionSettings(**{name: getattr(args, name) for name in names if getattr(args, name) is not None})
-    incidents, training = _incidents_and_training(args)
-    candidates = detect(incidents, settings, training, _Reporter())
-    _write(series_table(candidates), args.out)
-    _say(f"{counted(len(candidates), 'candidate')} among {counted(len(incidents.located()), 'incident')}.")
+    settings = _options(args, "method", "linkage", "d", "core_size", "threshold", "density", "solver")
+    found = detect(_read(args.file, args), **settings, **_learning(args))
+    found.write(args.out)
+    _say(f"Found {counted(len(found), 'candidate')}.")
 
 
 def _similar(args: Arguments) -> None:
-    from core.incidents.lookups import read_queries
-    from core.series.evidence.model import search_file
-    from core.series.evidence.weighing import rank_similar
+    from throughline import similar
 
-    if args.top < 1:
-        raise InputError("--top must be 1 or more.")
-    queries = read_queries(args.queries)
-    model = search_file(*_incidents_and_training(args), _Reporter())
-    _write(rank_similar(model, queries, args.top, _Reporter()), args.out)
-
-
-def _write(table: Any, path: Path) -> None:
-    from core.reports.spreadsheets import to_csv
-
-    path.write_bytes(to_csv(table).removeprefix(BOM_UTF8))  # scripts would read the mark as part of a name
+    similar(_read(args.file, args), args.queries, top=args.top, **_learning(args)).write(args.out)
 
 
 def _profile(args: Arguments) -> None:
-    from core.geography.layer_files import read_layer
-    from core.incidents.sites import read_sites
-    from core.profiling.batch import write_surfaces
-    from core.profiling.settings import ProfileSettings
+    from throughline import profile
 
-    names = ("model", "metric", "decay", "buffer_m", "f", "g", "stretch", "bearing_deg", "anchors")
-    settings = ProfileSettings(**{name: getattr(args, name) for name in names if getattr(args, name) is not None})
-    sites = read_sites(args.file, _read_options(args))
-    layers = {
-        kind: read_layer(path, kind, args.population_field if kind == "population" else None)
-        for kind in _LAYER_KINDS
-        if (path := getattr(args, kind))
-    }
-    if dropped := sites.attrs["dropped"]:
-        _say(f"{counted(dropped, 'row')} left out for having no usable place.")
-    for remark in (*sites.attrs["notes"], *write_surfaces(sites, args.out, settings, layers, _Reporter())):
-        _say(remark)
+    behaviour = _options(args, "model", "metric", "decay", "buffer", "f", "g", "stretch", "bearing", "anchors")
+    layers = _options(args, *_LAYER_KINDS, "population_field")
+    profiles = profile(args.file, **behaviour, **layers, **_reading_options(args), progress=_Reporter())
+    profiles.write(args.out)
+    _say(*profiles.notes)
 
 
 def _serve(args: Arguments) -> None:
@@ -195,11 +172,11 @@ def _add_profile_command(subparsers: Any) -> None:
     fixed = parser.add_argument_group("behaviour fixed by hand (otherwise inferred)")
     fixed.add_argument("--metric", help="manhattan, euclidean, stretched, network or travel_time")
     fixed.add_argument("--decay", help="power, exponential, truncated_exponential, normal, lognormal or linear")
-    fixed.add_argument("--buffer", type=float, dest="buffer_m", metavar="METRES")
+    fixed.add_argument("--buffer", type=float, metavar="METRES")
     fixed.add_argument("--f", type=float, help="Rossmo's exponent outside the buffer")
     fixed.add_argument("--g", type=float, help="Rossmo's exponent inside the buffer")
     fixed.add_argument("--stretch", type=float, help="cost of a metre along the bearing, 0.05 to 1")
-    fixed.add_argument("--bearing", type=float, dest="bearing_deg", metavar="DEGREES")
+    fixed.add_argument("--bearing", type=float, metavar="DEGREES")
     fixed.add_argument("--anchors", type=int, choices=(1, 2, 3))
 
 
@@ -234,13 +211,15 @@ def _check_output(args: Arguments) -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. A fault that the user can mend is one sentence on stderr and exit status 2."""
+    configure_process()
     arguments = sys.argv[1:] if arguments is None else arguments
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
         arguments = ["serve", *arguments]
     try:
         args = _parser().parse_args(arguments)
         _check_output(args)
-        args.run(args)
+        with worded(_REMEDIES):
+            args.run(args)
     except KeyboardInterrupt:
         sys.exit(130)
     except Exception as error:

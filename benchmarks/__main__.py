@@ -7,12 +7,15 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-TOPICS = ("evidence", "cores", "profiling", "maps", "importing", "commands", "browsing", "reports")
+from components.server.deployment import configure_process
+
+TOPICS = ("evidence", "cores", "tempo", "profiling", "maps", "importing", "commands", "browsing", "reports")
 _VERDICTS = {True: "yes", False: "**no**", None: ""}
 
 
 def main() -> None:
     """Rows are printed as they are measured, so that an interrupted run still shows something."""
+    configure_process()
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("topics", nargs="*", metavar="TOPIC", help=f"any of {', '.join(TOPICS)}; default: all")
     parser.add_argument("--shared", type=Path, help="the reference folder, with benchmarks/ and data/ in it")

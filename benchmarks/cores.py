@@ -13,7 +13,7 @@ import pandas as pd
 
 from benchmarks.figures import Figure, median_seconds, run_command
 from core.demo.simulate import simulate, write_export
-from core.incidents.reading import read_incidents
+from core.incidents.reading import read_export
 from core.incidents.table import Incidents
 from core.series.cores.enumeration import enumerate_cores
 from core.series.cores.ilp import WINDOW, network_of, solve_window
@@ -57,12 +57,12 @@ def _recalls(incidents: Incidents, settings: DetectionSettings, labelled: Incide
 
 def _accuracy(folder: Path, case: str) -> Iterator[Figure]:
     kind, stated = _CASES[case]
-    incidents, training = read_incidents(folder / f"{case}.csv").incidents, folder / f"{case}_train.csv"
+    incidents, training = read_export(folder / f"{case}.csv").incidents, folder / f"{case}_train.csv"
     truth = pd.read_csv(folder / f"{case}_truth.csv", dtype=str, index_col="incident_id")["series"].dropna()
     labelled = with_series(incidents, truth.to_dict())
     baselines = [DetectionSettings(method, linkage) for method in ("hac", "nn") for linkage in LINKAGES]
     best = np.max([_recalls(incidents, settings, labelled) for settings in baselines], axis=0)
-    learned = learn_weights(read_incidents(training).incidents) if training.exists() else None
+    learned = learn_weights(read_export(training).incidents) if training.exists() else None
     ours, pair = _recalls(incidents, CORES.with_learned(learned), labelled), "{:.2f} / {:.2f}".format
     yield Figure(
         f"Cores, {'trained' if learned else 'untrained'}: recall at 53% / 80% precision",

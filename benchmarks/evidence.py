@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +14,7 @@ import pandas as pd
 
 from benchmarks.figures import Figure, median_seconds, run_command
 from core.demo.simulate import simulate, write_export
+from core.series.evidence.description import Description
 from core.series.evidence.explanation import explain, similar
 from core.series.evidence.model import EvidenceModel, find_series, search_file
 
@@ -121,6 +122,10 @@ def _timed_search(count: int, years: float) -> tuple[float, EvidenceModel]:
     return time.perf_counter() - started, model
 
 
+def _answer(ask: Callable[..., object], model: EvidenceModel, incident_ids: tuple[str, ...]) -> None:
+    ask(Description(model, model.crimes_of(incident_ids)))
+
+
 def _scaling() -> Iterator[Figure]:
     """Timed without start-up and reading, which would flatter the ratio."""
     small, _ = _timed_search(10_000, 3)
@@ -130,7 +135,7 @@ def _scaling() -> Iterator[Figure]:
         yield Figure(what, "simulated", f"{seconds / small:.1f} times the time", "", "12 times", seconds <= 12 * small)
     ids = max(find_series(model)[:20], key=lambda candidate: len(candidate.incident_ids)).incident_ids
     for what, ask, most_ms in (("Explaining a series", explain, 100), ("Find similar", similar, 500)):
-        milliseconds = 1000 * median_seconds(partial(ask, model, ids))
+        milliseconds = 1000 * median_seconds(partial(_answer, ask, model, ids))
         data = "simulated, with narratives"
         yield Figure(
             f"{what}, 100,000 incidents", data, f"{milliseconds:.0f} ms", "", f"{most_ms} ms", milliseconds <= most_ms

@@ -15,7 +15,7 @@ from core.casework.datasets import datasets
 from core.errors import InputError
 from core.incidents.formats.cells import read_cells
 from core.incidents.options import ReadOptions
-from core.incidents.reading import read_incidents
+from core.incidents.reading import read_export
 from core.storage.workspace import open_workspace
 
 _DATA = "simulated export, 24 columns"
@@ -43,20 +43,20 @@ def measure(shared: Path | None) -> Iterator[Figure]:
         yield Figure("Refusing a file past the row limit", "simulated", f"{time.perf_counter() - started:.1f} s")
     if shared:
         exports, options = shared / "data" / "exports", ReadOptions(crs="EPSG:26910")
-        right = sum(read_incidents(exports / name, options).report.kept == kept for name, kept in _REAL_EXPORTS.items())
+        right = sum(read_export(exports / name, options).report.kept == kept for name, kept in _REAL_EXPORTS.items())
         count = len(_REAL_EXPORTS)
         yield Figure("Exports that keep the expected incidents", "real", f"{right} of {count}", met=right == count)
 
 
 def _hundred_thousand(folder: Path) -> Iterator[Figure]:
     path, workspace = write_city_export(folder / "city.csv", 100_000), open_workspace(folder / "workspace")
-    seconds = median_seconds(lambda: datasets.create_dataset(workspace, "City", read_incidents(path).incidents), 3)
+    seconds = median_seconds(lambda: datasets.create_dataset(workspace, "City", read_export(path).incidents), 3)
     yield Figure("Import and store 100,000 rows", _DATA, f"{seconds:.1f} s", target="5 s", met=seconds <= 5)
     seconds, _ = run_command("check", path)
     yield Figure("`check`, 100,000 rows, whole process", _DATA, f"{seconds:.1f} s", target="5 s", met=seconds <= 5)
     dataset_id = datasets.list_datasets(workspace)[0].dataset_id
     morning = write_city_export(folder / "morning.csv", 500, first_number=99_900)
-    seconds = median_seconds(lambda: datasets.add_version(workspace, dataset_id, read_incidents(morning).incidents), 3)
+    seconds = median_seconds(lambda: datasets.add_version(workspace, dataset_id, read_export(morning).incidents), 3)
     yield Figure("Add 500 rows to 100,000", _DATA, f"{seconds:.1f} s")
 
 

@@ -12,18 +12,19 @@ from core.casework.datasets import datasets
 from core.casework.layers import add_layer
 from core.casework.patterns import curation
 from core.casework.patterns.confirmed import Change
-from core.casework.patterns.dossiers import dossier_of
+from core.casework.patterns.dossiers import dossier_in
+from core.casework.patterns.fitting import searched
 from core.casework.patterns.references import SeriesChoice, choice_of_ids, open_candidates
 from core.casework.patterns.searches import Search
 from core.casework.sharing import views
 from core.casework.sharing.briefings import Briefing
-from core.casework.sharing.publishing import draft_bulletin, export_study, issue_bulletin
+from core.casework.sharing.publishing import OnScreen, export_study, issue_bulletin
 from core.casework.sharing.studies import Step, Study, save_study
 from core.demo.demo import demo
 from core.demo.simulate import simulate
 from core.geography.layers import Layers
 from core.incidents.table import Incidents
-from core.reports.bulletin import Masthead
+from core.reports.bulletin import Masthead, draft
 from core.reports.snapshot import Snapshot
 from core.storage.workspace import Workspace, open_workspace
 from core.timing.trends import equal_rate_p_values, holm
@@ -52,8 +53,9 @@ def _timed(what: str, data: str, work: Callable[[], object], target_s: float | N
 
 
 def _bulletin(workspace: Workspace, version: datasets.Version, choice: SeriesChoice) -> bytes:
-    snapshot = Snapshot(dossier_of(workspace, version, choice)).pinned_to(version)
-    return issue_bulletin(workspace, snapshot, draft_bulletin(workspace, snapshot), Masthead("Agency"))
+    shown = OnScreen.of_series(Search(workspace, version), choice)
+    text = draft(shown.dossier, shown.with_search_region(workspace))
+    return issue_bulletin(workspace, shown, text, Masthead("Agency"))
 
 
 def _timings(data: str, incidents: Incidents, layers: Layers) -> Iterator[Figure]:
@@ -62,8 +64,8 @@ def _timings(data: str, incidents: Incidents, layers: Layers) -> Iterator[Figure
         version = datasets.create_dataset(workspace, "Benchmark", incidents)
         for kind, layer in layers.items():
             add_layer(workspace, layer, kind)
-        Search(workspace, version).run()
-        best, *others = open_candidates(Search(workspace, version))[: 1 + SERIES_BRIEFED]
+        search = searched(Search(workspace, version))
+        best, *others = open_candidates(search)[: 1 + SERIES_BRIEFED]
         for choice in others:
             curation.confirm(workspace, version.dataset_id, choice.incident_ids, Change("analyst"))
         table = incidents.located().table
@@ -75,7 +77,7 @@ def _timings(data: str, incidents: Incidents, layers: Layers) -> Iterator[Figure
         yield _timed(f"Bulletin of {LONG_SERIES} crimes", data, lambda: _bulletin(workspace, version, long), 2)
         yield _timed("Briefing, opening slides", data, briefing.opening_slides, 1)
         yield _timed(f"Briefing PDF with {len(others)} series", data, lambda: briefing.pdf(None))
-        view = views.save_view(workspace, Snapshot(dossier_of(workspace, version, best)), "A view")
+        view = views.save_view(workspace, Snapshot(dossier_in(search, best)), "A view")
         study = save_study(workspace, Study("A study", steps=(Step(view.id),) * 10))
         yield _timed("Case study of 10 views as HTML", data, lambda: export_study(workspace, study, "html"))
 

@@ -1,14 +1,18 @@
 """A whole template as one Dash component. A table of components costs a millisecond a cell to draw; this does not."""
 
+from pathlib import Path
 from typing import Any
 
 from dash.development.base_component import Component
-from jinja2 import ChoiceLoader, PackageLoader
+from jinja2 import ChoiceLoader, FileSystemLoader, PackageLoader, PrefixLoader
 
 from components.routing import link
 from core.reports.markup import TEMPLATES
 
-_TEMPLATES = TEMPLATES.overlay(loader=ChoiceLoader([PackageLoader("components"), PackageLoader("core.reports")]))
+# "map/next.html" is in pages/map/templates.
+_OF_PAGES = {path.parent.name: FileSystemLoader(path) for path in Path(__file__).parents[1].glob("pages/*/templates")}
+_LOADERS = [PackageLoader("components"), PrefixLoader(_OF_PAGES), PackageLoader("core.reports")]
+_TEMPLATES = TEMPLATES.overlay(loader=ChoiceLoader(_LOADERS))
 
 
 class _Markup(Component):

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from dash import html
 from dash.development.base_component import Component
 
-from components.icons import icon
+from components.controls import icon
 
 
 def page_heading(title: str, question: str, *actions: Component) -> Component:
@@ -43,5 +43,4 @@ def note(words: Any, tone: Literal["info", "warning"] = "info") -> Component:
 
 
 def stat(value: str, label: str) -> Component:
-    """One headline figure."""
     return html.Div([html.Strong(value), html.Span(label, className="soft")], className="stat")

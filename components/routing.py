@@ -1,17 +1,15 @@
-"""Which page an address shows, and how a page keeps its settings in the address."""
+"""What an address asks of a page, and how a page keeps its settings in the address."""
 
 import json
 import math
 import time
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import urlencode
 
 from dash import Input, clientside_callback, set_props
-from dash.development.base_component import Component
 
-from components.server.access import Role
 from core.casework.datasets.datasets import Version
 
 
@@ -21,7 +19,6 @@ class PageRequest:
 
     query: Mapping[str, str]
     version: Version | None = None
-    tail: str = ""
 
     @property
     def data(self) -> Version:
@@ -30,11 +27,9 @@ class PageRequest:
         return self.version
 
     def text(self, name: str, default: str = "") -> str:
-        """A setting as it stands."""
         return self.query.get(name, default)
 
     def number(self, name: str, default: float | None = None) -> float | None:
-        """A finite number."""
         try:
             value = float(self.query[name])
         except (KeyError, ValueError):
@@ -42,42 +37,10 @@ class PageRequest:
         return value if math.isfinite(value) else default
 
     def choice(self, name: str, default: Any, options: Container[str]) -> Any:
-        """One of `options`."""
         return self.query[name] if name in self.query and self.query[name] in options else default
 
     def flag(self, name: str, default: bool = False) -> bool:
-        """A switch."""
         return {"true": True, "false": False}.get(self.text(name), default)
-
-
-Layout = Callable[[PageRequest], Component]
-
-
-@dataclass(frozen=True)
-class Page:
-    """A page and who may open it. A `bare` page has no header."""
-
-    path: str
-    title: str
-    role: Role
-    layout: Layout
-    bare: bool
-    needs_dataset: bool
-
-
-PAGES: dict[str, Page] = {}
-
-
-def page(
-    path: str, title: str, role: Role, *, bare: bool = False, needs_dataset: bool = False
-) -> Callable[[Layout], Layout]:
-    """Register a layout for `path` and the addresses below it."""
-
-    def register(layout: Layout) -> Layout:
-        PAGES[path] = Page(path, title, role, layout, bare, needs_dataset)
-        return layout
-
-    return register
 
 
 def link(path: str, **settings: object) -> str:
@@ -86,14 +49,9 @@ def link(path: str, **settings: object) -> str:
     return f"{path}?{query}" if query else path
 
 
-def relink(address: Mapping[str, Any], **settings: object) -> str:
-    """The address that the page was opened at, with some settings changed. None removes one."""
-    return link(address["path"], **dict(parse_qsl(address["search"].lstrip("?"))) | settings)
-
-
-def navigate(href: str | None = None) -> None:
-    """From inside a callback, go to an address, or draw the current one again."""
-    set_props("destination", {"data": {"href": href, "at": time.time()}})
+def navigate(href: str | None = None, **changes: object) -> None:
+    """From inside a callback, go to an address or draw the current one again, with settings changed (None removes)."""
+    set_props("destination", {"data": {"href": href, "changes": changes, "at": time.time()}})
 
 
 def keep_in_url(**controls: Input) -> None:

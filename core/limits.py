@@ -13,12 +13,10 @@ class Limit(NamedTuple):
     remedy: str
 
     def check(self, amount: float) -> None:
-        """Refuse an amount over the limit."""
         if amount > self.most:
             raise self.refusal()
 
     def refusal(self) -> InputError:
-        """The error that names this limit."""
         return InputError(f"The file is over the limit of {self.most:,} {self.unit}; {self.remedy}.")
 
 

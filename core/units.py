@@ -24,11 +24,9 @@ class Units(StrEnum):
 
     @property
     def area_symbol(self) -> str:
-        """The name of one square unit."""
         return "km²" if self is Units.KILOMETRES else "sq mi"
 
     def square_units(self, area_km2: float) -> float:
-        """An area in square units."""
         return area_km2 * (1000 / self.metres) ** 2
 
     def distance(self, metres: float) -> str:

@@ -5,20 +5,24 @@ from typing import Any
 
 import dash_mantine_components as dmc
 import flask
-from dash import Input, Output, State, dcc, html, set_props
+from dash import Input, Output, State, ctx, dcc, html, register_page, set_props
 from dash.development.base_component import Component
 
-from components.icons import icon
+from components.controls import icon
 from components.markup import markup
-from components.routing import PageRequest, keep_in_url, link, navigate, page
+from components.routing import PageRequest, keep_in_url, link, navigate
 from components.server.access import Role, audit, callback, current_user, route
+from components.server.jobs import Job
 from core.casework.datasets import datasets
+from core.casework.patterns.fitting import run_search
 from core.casework.patterns.references import SeriesChoice
+from core.casework.patterns.searches import NotSearchedError
 from core.casework.sharing.briefings import MOST_SERIES, Briefing
 from core.storage.workspace import current_workspace
 from core.words import counted
 
 NO_SERIES = "none"
+SEARCH = Job("briefing", run_search, role=Role.VIEWER)
 
 
 def _briefing(version_id: str) -> Briefing:
@@ -50,7 +54,6 @@ def _bar(briefing: Briefing, references: list[str], shown: int, count: int) -> C
     )
 
 
-@page("/briefing", "Briefing", Role.VIEWER, bare=True, needs_dataset=True)
 def layout(request: PageRequest) -> Component:
     """The opening slides at once. The series' slides follow one by one while those are read."""
     briefing = _briefing(request.data.id)
@@ -67,6 +70,7 @@ def layout(request: PageRequest) -> Component:
         [
             dmc.VisuallyHidden(html.H1("Briefing")),
             html.Div(sections, id="briefing-stage", className="briefing-stage"),
+            SEARCH.panel(),
             _bar(briefing, references, shown, len(slides)),
             dmc.Modal(id="briefing-chooser", title="Series with a slide of their own"),
             dcc.Store(id="briefing-deck", data={"version": request.data.id, "series": references}),
@@ -77,20 +81,33 @@ def layout(request: PageRequest) -> Component:
     )
 
 
+register_page(__name__, "/briefing", order=6, layout=layout, role=Role.VIEWER, bare=True, needs_dataset=True)
+
+
 keep_in_url(slide=Input("briefing-slide", "data"))
 
 
 @callback(
     Output("briefing-stage", "aria-busy"),
     Input("briefing-to-draw", "data"),
+    Input(SEARCH.result_id, "data"),
     State("briefing-deck", "data"),
     role=Role.VIEWER,
+    on_arrival=True,
 )
-def draw_next_series(references: list[str], deck: dict[str, Any]) -> bool:
+def draw_next_series(references: list[str], _: str | None, deck: dict[str, Any]) -> bool:
     """Draw one waiting slide, then ask for the next, so that one briefing never takes many of the server's threads."""
     briefing = _briefing(deck["version"])
     for choice in briefing.chosen(references[:1]):
-        set_props(f"slide-{choice.reference}", {"children": markup("slide.html", slide=briefing.series_slide(choice))})
+        try:
+            slide = briefing.series_slide(choice)
+        except NotSearchedError as missing:
+            if ctx.triggered_id == SEARCH.result_id:
+                raise
+            audit("run", what="search", dataset=briefing.version.dataset_id)
+            SEARCH.start(**missing.search.as_job())
+            return True
+        set_props(f"slide-{choice.reference}", {"children": markup("slide.html", slide=slide)})
     if references[1:]:
         set_props("briefing-to-draw", {"data": references[1:]})
     return bool(references[1:])
@@ -102,7 +119,6 @@ def draw_next_series(references: list[str], deck: dict[str, Any]) -> bool:
     Input("briefing-choose", "n_clicks"),
     State("briefing-deck", "data"),
     role=Role.VIEWER,
-    prevent_initial_call=True,
 )
 def open_chooser(_: int, deck: dict[str, Any]) -> tuple[Component, bool]:
     """Offer the series that this user may brief on."""
@@ -128,7 +144,6 @@ def open_chooser(_: int, deck: dict[str, Any]) -> tuple[Component, bool]:
     State("briefing-series", "value"),
     State("briefing-deck", "data"),
     role=Role.VIEWER,
-    prevent_initial_call=True,
 )
 def show_chosen(_: int, references: list[str], deck: dict[str, Any]) -> None:
     """The choice goes in the address, so a briefing can be bookmarked."""
@@ -138,7 +153,6 @@ def show_chosen(_: int, references: list[str], deck: dict[str, Any]) -> None:
 
 @route("/download/briefing/<version_id>", role=Role.VIEWER)
 def download(version_id: str) -> flask.Response:
-    """The slides as a PDF."""
     briefing = _briefing(version_id)
     chosen = briefing.chosen(flask.request.args.get("series", "").split(","))
     references = [choice.reference for choice in chosen]

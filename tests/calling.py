@@ -1,6 +1,8 @@
 """Calls the app's callbacks over HTTP as a browser would, without the cost of one."""
 
+import html
 import json
+import re
 import time
 from functools import cached_property
 
@@ -59,6 +61,25 @@ def find_props(tree, component_id):
     return next(props for props in _all_props(tree) if props["id"] == component_id)
 
 
+def words_in(tree):
+    """What a reader would see of an answer, on one line."""
+
+    def pieces(branch):
+        if isinstance(branch, list):
+            for each in branch:
+                yield from pieces(each)
+        for name, value in branch.items() if isinstance(branch, dict) else ():
+            if name == "html":
+                yield html.unescape(re.sub(r"<[^>]*>", " ", value))
+            elif name == "children":
+                for child in value if isinstance(value, list) else [value]:
+                    yield from [child] if isinstance(child, str) else pieces(child)
+            else:
+                yield from pieces(value)
+
+    return " ".join(" ".join(pieces(tree)).split())
+
+
 class Caller(requests.Session):
     """One person's browser."""
 
@@ -87,10 +108,15 @@ class Caller(requests.Session):
         return response.json() if response.content else {}
 
     def open(self, path, search=""):
-        return self.call("address.data", {"address.data": {"path": path, "search": search, "visit": 1}})
+        return self.call(
+            "_pages_location.pathname", {"_pages_location.pathname": path, "_pages_location.search": search}
+        )
 
     def page_text(self, path, search=""):
         return json.dumps(self.open(path, search), ensure_ascii=False)
+
+    def words(self, path, search=""):
+        return words_in(self.open(path, search))
 
     def attach(self, name, started):
         """Begin watching the job that the answer `started` queued. Returns its handles."""
@@ -102,6 +128,13 @@ class Caller(requests.Session):
         answer = self.call(f"{name}-job-request.data", {}, cacheKey=handles["cacheKey"], job=handles["job"])
         ending = answer.get("response", {}).get(f"{name}-job-ending", {}).get("data")
         return ending, answer.get("progress", {}).get(f"{name}-job-step.children")
+
+    def wait_for(self, name, stand_in):
+        """Run the job that a stand-in on a page waits for, and return what takes its place."""
+        asked = {f"{name}-request.data": find_props(stand_in, f"{name}-request")["data"]}
+        ending = self.follow(name, self.attach(name, self.call(f"{name}-start.n_clicks", asked)))
+        assert ending["status"] == "done", ending
+        return self.call(f"{name}-job-result.data", asked)
 
     def follow(self, name, handles, steps=None):
         """Wait for a job's ending, adding to `steps` the words shown meanwhile."""

@@ -64,6 +64,10 @@ def test_profile_writes_a_surface(run, model, out):
         ("detect town.csv --out absent/s.csv", "folder that exists"),
         ("detect town.csv --out s.csv --method magic", "magic"),
         ("check town.csv --where colour=red", "colour"),
+        ("check town.csv --where colour", "no equals sign"),
+        ("check town.csv --column ignored=latitude", "--column latitude=NAME"),
+        ("detect town.csv --out s.csv --train town.csv", "--labels FILE"),
+        ("profile town.csv --out s.csv --metric network", "--streets"),
         ("profile town.csv --where incident_id=SKY-1 --out s.csv", "distinct"),
     ],
 )

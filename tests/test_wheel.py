@@ -2,9 +2,9 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
-ROOT = Path(__file__).parent.parent
+from tests import ROOT
+
 PACKAGES = ("assets", "components", "core", "pages")
 
 
@@ -13,9 +13,9 @@ def test_the_wheel_carries_every_page_template_and_asset(tmp_path):
     for package in PACKAGES:
         shutil.copytree(ROOT / package, source / package, ignore=shutil.ignore_patterns("__pycache__"))
     expected = {path.relative_to(source).as_posix() for path in source.rglob("*") if path.is_file()}
-    for name in ("app.py", "cli.py", "pyproject.toml", "requirements.txt", "README.md"):
+    for name in ("app.py", "cli.py", "throughline.py", "pyproject.toml", "requirements.txt", "README.md"):
         shutil.copy(ROOT / name, source)
     build = [sys.executable, "-c", "from setuptools import build_meta; build_meta.build_wheel('..')"]
     subprocess.run(build, cwd=source, check=True, capture_output=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        assert expected | {"app.py", "cli.py"} <= set(wheel.namelist())
+        assert expected | {"app.py", "cli.py", "throughline.py"} <= set(wheel.namelist())

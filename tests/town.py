@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from core.casework.datasets import datasets
-from core.incidents.reading import read_incidents
+from core.incidents.reading import read_export
 
 SKYLIGHT = [f"SKY-{number}" for number in range(1, 9)]
 CELLAR = [f"CEL-{number}" for number in range(1, 7)]
@@ -72,7 +72,7 @@ def write(rows, path):
 
 def load(workspace, rows, folder, into=None):
     """Import rows as a new dataset, or `into` an existing version's."""
-    incidents = read_incidents(write(rows, folder / "town.csv")).incidents
+    incidents = read_export(write(rows, folder / "town.csv")).incidents
     if into:
         return datasets.add_version(workspace, into.dataset_id, incidents)
     return datasets.create_dataset(workspace, "Town", incidents)

@@ -4,16 +4,18 @@
   let lastChange = { names: "", at: 0 };
   let visits = 0;
 
-  const here = () => ({ path: location.pathname, search: location.search, visit: ++visits });
-
-  function show() {
+  function arrive() {
     window.dispatchEvent(new Event("throughline:page"));
-    window.dash_clientside.set_props("address", { data: here() });
+    window.dash_clientside.set_props("visit", { data: ++visits });
   }
 
-  function go(href) {
-    if (href !== location.pathname + location.search) history.pushState(null, "", href);
-    show();
+  function go({ href, changes = {} }) {
+    const url = new URL(href ?? location.href, location.href);
+    for (const [name, value] of Object.entries(changes)) {
+      value === null ? url.searchParams.delete(name) : url.searchParams.set(name, value);
+    }
+    if (url.href !== location.href) history.pushState(null, "", url);
+    window.dispatchEvent(new PopStateEvent("popstate")); // Dash Pages then reads the address
   }
 
   function keep(names, values) {
@@ -31,17 +33,15 @@
     lastChange = { names: String(changed), at: Date.now() };
   }
 
-  window.addEventListener("popstate", show);
-  window.addEventListener("_dashprivate_pushstate", show); // what dcc.Link and Mantine's links send
+  window.addEventListener("popstate", arrive);
+  window.addEventListener("_dashprivate_pushstate", arrive); // what dcc.Link and Mantine's links send
 
   window.dash_clientside = {
     ...window.dash_clientside,
     address: {
-      here,
       keep,
-      go: (destination) => go(destination.href ?? location.pathname + location.search),
-      chooseDataset: (dataset) => go(`${location.pathname}?${new URLSearchParams({ dataset })}`),
-      setTitle: (title) => { document.title = title; },
+      go,
+      chooseDataset: (dataset) => go({ href: `${location.pathname}?${new URLSearchParams({ dataset })}` }),
     },
   };
 })();

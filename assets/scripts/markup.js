@@ -3,6 +3,7 @@
   function act(event) {
     const button = event.target.closest("[data-store]");
     const link = event.target.closest("a[href^='/']:not([download])");
+    if (button?.dataset.confirm && !confirm(button.dataset.confirm)) return;
     if (button) {
       const list = button.closest(".choices");
       list?.querySelector("[aria-current]")?.removeAttribute("aria-current");

@@ -10,7 +10,6 @@ from dash.development.base_component import Component
 from components.server.access import Role, current_user, route
 from core.casework.basemaps import MAX_ZOOM, MIN_ZOOM, OPENSTREETMAP, draw_tile, tile_server
 from core.casework.layers import list_layers
-from core.casework.preferences import units_of
 from core.geography.bounds import Bounds
 from core.geography.mercator import TILE_PX
 from core.storage.cache import content_key, engine_version
@@ -42,7 +41,7 @@ def base_map(
     Where there is no street layer, the places of the incidents in `version_id` trace the streets.
     All `linked` maps on a page pan and zoom together.
     """
-    metric = units_of(current_workspace()) is Units.KILOMETRES
+    metric = current_workspace().units is Units.KILOMETRES
     leaflet = dl.Map(
         [_tiles(bounds, version_id), dl.ScaleControl(metric=metric, imperial=not metric), *overlays],
         id=map_id(name),

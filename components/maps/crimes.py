@@ -59,7 +59,6 @@ def crime_markers(name: str, crimes: Sequence[MapCrime], view: Bounds | None = N
 
 
 def point_feature(latitude: float, longitude: float, properties: dict[str, Any]) -> dict[str, Any]:
-    """A GeoJSON point."""
     geometry = {"type": "Point", "coordinates": [longitude, latitude]}
     return {"type": "Feature", "geometry": geometry, "properties": properties}
 

@@ -6,7 +6,6 @@ import dash_leaflet as dl
 from dash.development.base_component import Component
 
 from components.markup import markup
-from core.casework.preferences import units_of
 from core.profiling.heat import Heat
 from core.storage.workspace import current_workspace
 
@@ -25,4 +24,4 @@ def heat_overlay(heat: Heat) -> list[Component]:
 
 def heat_legend(heat: Heat, marks: Sequence[tuple[str, str]] = (), model: str = "") -> Component:
     """What the colours and outlines mean. `marks` are further symbols, each a CSS class and its words."""
-    return markup("heat_legend.html", heat=heat, marks=marks, model=model, units=units_of(current_workspace()))
+    return markup("heat_legend.html", heat=heat, marks=marks, model=model, units=current_workspace().units)

@@ -44,10 +44,8 @@ def tile_server_control() -> Component:
     State("tile-server-address", "value"),
     role=Role.ADMINISTRATOR,
     writes=True,
-    prevent_initial_call=True,
 )
 def switch_tile_server(is_on: bool, template: str) -> bool:
-    """Remember the choice."""
     if is_on == bool(tile_server(current_workspace())):
         return no_update
     try:

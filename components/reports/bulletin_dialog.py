@@ -8,48 +8,45 @@ import dash_mantine_components as dmc
 from dash import Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
-from components.icons import icon
-from components.options import options_of
+from components.controls import icon, options_of
 from components.server.access import Role, audit, callback, read_only
-from core.casework.sharing.publishing import draft_bulletin, issue_bulletin, masthead_of, remember_masthead, series_in
-from core.reports.bulletin import PAPERS, BulletinText, Masthead
-from core.reports.snapshot import Snapshot
+from core.casework.sharing.publishing import OnScreen, issue_bulletin, masthead_of, remember_masthead
+from core.reports.bulletin import PAPERS, BulletinText, Masthead, draft
 from core.storage.workspace import current_workspace
 
-_WORDING = [field.name for field in fields(BulletinText)]
+_TEXT = [field.name for field in fields(BulletinText)]
 _MASTHEAD = [field.name for field in fields(Masthead)]
 
 
-def register_bulletin_dialog(prefix: str, states: Sequence[State], snapshot_of: Callable[..., Snapshot]) -> None:
+def register_bulletin_dialog(prefix: str, states: Sequence[State], on_screen: Callable[..., OnScreen]) -> None:
     """Make one page's form download."""
 
     @callback(
         output=Output(f"{prefix}-file", "data"),
         inputs={"_": Input(f"{prefix}-download", "n_clicks")},
         state={
-            "wording": [State(f"{prefix}-{field}", "value") for field in _WORDING],
+            "text": [State(f"{prefix}-{field}", "value") for field in _TEXT],
             "masthead": [State(f"{prefix}-{field}", "value") for field in _MASTHEAD],
             "addresses": State(f"{prefix}-addresses", "checked"),
             "values": list(states),
         },
         role=Role.ANALYST,
         running=[(Output(f"{prefix}-download", "loading"), True, False)],
-        prevent_initial_call=True,
     )
-    def download(_: int, wording: list[str], masthead: list[str], addresses: bool, values: list[Any]) -> dict[str, Any]:
-        workspace, snapshot = current_workspace(), snapshot_of(*values)
-        content = issue_bulletin(workspace, snapshot, BulletinText(*wording), Masthead(*masthead), addresses=addresses)
+    def download(_: int, text: list[str], masthead: list[str], addresses: bool, values: list[Any]) -> dict[str, Any]:
+        workspace, shown = current_workspace(), on_screen(*values)
+        content = issue_bulletin(workspace, shown, BulletinText(*text), Masthead(*masthead), addresses=addresses)
         if not read_only():
             remember_masthead(workspace, Masthead(*masthead))
-        number = series_in(snapshot).number
-        audit("export", what="bulletin", dataset=snapshot.dataset_id, series=number, addresses=addresses)
+        number = shown.dossier.number
+        audit("export", what="bulletin", dataset=shown.snapshot.dataset_id, series=number, addresses=addresses)
         return dcc.send_bytes(content, f"bulletin-series-{number}.pdf" if number else "bulletin.pdf")
 
 
-def bulletin_form(prefix: str, snapshot: Snapshot) -> Component:
+def bulletin_form(prefix: str, shown: OnScreen) -> Component:
     """The drafted text, and the masthead last used."""
     masthead = masthead_of(current_workspace())
-    values = vars(draft_bulletin(current_workspace(), snapshot)) | vars(masthead)
+    values = vars(draft(shown.dossier, shown.with_search_region(current_workspace()))) | vars(masthead)
 
     def field(name: str, label: str, rows: int = 1, **props: Any) -> Component:
         props |= {"id": f"{prefix}-{name}", "label": label, "value": values[name]}

@@ -8,13 +8,12 @@ import dash_mantine_components as dmc
 from dash import Input, Output, State, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
-from components.options import options_of
+from components.controls import options_of
 from components.server.access import Role, audit, callback, current_user
 from components.server.deployment import is_desktop
-from core.casework.sharing.publishing import for_sharing
+from core.casework.sharing.publishing import OnScreen, for_sharing
 from core.casework.sharing.studies import get_study, list_studies, save_study
 from core.casework.sharing.views import save_view
-from core.reports.snapshot import Snapshot
 from core.reports.writing import MAX_TITLE
 from core.storage import schema
 from core.storage.workspace import current_workspace
@@ -23,7 +22,7 @@ NEVER = "0"
 LIFETIMES = {NEVER: "Never", "7": "In 7 days", "30": "In 30 days", "90": "In 90 days"}
 
 
-def register_share_dialog(prefix: str, states: Sequence[State], snapshot_of: Callable[..., Snapshot]) -> None:
+def register_share_dialog(prefix: str, states: Sequence[State], on_screen: Callable[..., OnScreen]) -> None:
     """Make one page's form save."""
 
     @callback(
@@ -34,11 +33,10 @@ def register_share_dialog(prefix: str, states: Sequence[State], snapshot_of: Cal
         role=Role.ANALYST,
         writes=True,
         running=[(Output(f"{prefix}-save", "loading"), True, False)],
-        prevent_initial_call=True,
     )
     def save(_: int, title: str, note: str, days: str, study_id: str | None, *values: Any) -> Component:
         workspace = current_workspace()
-        snapshot = for_sharing(workspace, snapshot_of(*values))
+        snapshot = for_sharing(workspace, on_screen(*values).snapshot)
         expires_at = None if days == NEVER else schema.now() + timedelta(days=int(days))
         with workspace.transaction():
             view = save_view(workspace, snapshot, title, note, user=current_user().name, expires_at=expires_at)
@@ -48,9 +46,8 @@ def register_share_dialog(prefix: str, states: Sequence[State], snapshot_of: Cal
         return _saved(f"/view/{view.id}")
 
 
-def share_form(prefix: str, snapshot: Snapshot) -> Component:
-    """What the dialog asks."""
-    title = snapshot.dossier.title[:MAX_TITLE] if snapshot.dossier else "Geographic profile"
+def share_form(prefix: str, shown: OnScreen) -> Component:
+    title = shown.dossier.title[:MAX_TITLE] if shown.snapshot.dossier else "Geographic profile"
     studies = [{"value": study.id, "label": study.title} for study in list_studies(current_workspace())]
     lifetimes = options_of(LIFETIMES)
     choices = [

@@ -14,7 +14,6 @@ from components.maps.heat import heat_legend, heat_overlay
 from components.markup import markup
 from components.panels import panel
 from components.series.dossier_view import dossier_view
-from core.casework.preferences import units_of
 from core.casework.sharing.publishing import has_basemap
 from core.geography.bounds import unwrapped
 from core.profiling.heat import Heat
@@ -28,7 +27,7 @@ PROFILE_HEIGHT = "clamp(320px, 70vh, 860px)"
 
 def snapshot_view(snapshot: Snapshot) -> Component:
     """Its profiles if it has any, then its tables, its series and where it came from."""
-    in_words = partial(region_words, units=units_of(current_workspace()))
+    in_words = partial(region_words, units=current_workspace().units)
     profiles = [
         panel(
             profile.title,

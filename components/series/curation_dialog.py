@@ -9,8 +9,15 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
-from components.routing import navigate, relink
-from components.server.access import Role, audit, callback, current_user, notify, read_only
+from components.routing import navigate
+from components.server.access import (
+    Role,
+    audit,
+    callback,
+    current_user,
+    notify,
+    read_only,
+)
 from core.casework.datasets import datasets
 from core.casework.patterns import curation, dismissals
 from core.casework.patterns.confirmed import Change, Series, get_series, history, list_series
@@ -113,10 +120,8 @@ def _fields(asked: dict[str, Any], search: Search, choice: SeriesChoice) -> list
     Output("curation-save", "children"),
     Input("curation-request", "data"),
     role=Role.ANALYST,
-    prevent_initial_call=True,
 )
 def open_dialog(request: dict[str, Any]) -> tuple[bool, str, list[Component], str]:
-    """Ask for what this action needs."""
     asked, search, choice = _read(request)
     fields = _fields(asked, search, choice)
     if asked["action"] not in ("undo", "restore"):
@@ -159,14 +164,12 @@ def _change_series(
     Input("curation-save", "n_clicks"),
     State("curation-request", "data"),
     State({"curation": ALL}, "value"),
-    State("address", "data"),
+    State("series-chosen", "id", allow_optional=True),
+    running=[(Output("curation-save", "loading"), True, False)],
     role=Role.ANALYST,
     writes=True,
-    prevent_initial_call=True,
-    running=[(Output("curation-save", "loading"), True, False)],
 )
-def save(_: int, request: dict[str, Any] | None, __: list[Any], address: dict[str, Any]) -> Any:
-    """Make the change and show its result."""
+def save(_: int, request: dict[str, Any] | None, __: list[Any], on_series_page: str | None) -> Any:
     if request is None:
         return no_update
     asked, search, choice = _read(request)
@@ -191,9 +194,5 @@ def save(_: int, request: dict[str, Any] | None, __: list[Any], address: dict[st
     else:
         dismissals.restore(workspace, dataset_id, choice.reference)
     audit("edit", what=asked["action"], dataset=dataset_id, series=showing.get("series", choice.reference))
-    navigate(
-        relink(address, **{"series": None, "selection": None, "learn": None, "tab": None} | showing)
-        if address["path"] != "/"
-        else None
-    )
+    navigate(**dict.fromkeys(("series", "selection", "learn", "tab")) | showing if on_series_page else {})
     return False

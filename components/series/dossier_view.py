@@ -36,7 +36,7 @@ def dossier_panels(
         pictures.append(panel("Which are alike", _part("graph", dossier), term="similarity graph"))
     panels = [
         html.Div(pictures, className="columns pictures"),
-        panel("When", _part("timeline", dossier), term=dossier.tempo),
+        panel("When", _part("timeline", dossier)),
         panel("The crimes", crime_table(dossier, dossier.members, subject), term="case-by-feature table"),
     ]
     if dossier.near_misses:

@@ -27,7 +27,6 @@ def curve_trace(curve: Curve, name: str, **line: Any) -> dict[str, Any]:
 
 
 def point_trace(precision: float, recall: float, name: str, **marker: Any) -> dict[str, Any]:
-    """One marked point among curves."""
     point = Curve((precision,), (recall,), (), (precision, recall))
     return curve_trace(point, name) | {"mode": "markers", "marker": {"size": 12, "symbol": "diamond", **marker}}
 

@@ -14,8 +14,6 @@ from core.accounts.sessions import session_user
 from core.storage import faults
 from core.storage.workspace import current_workspace
 
-__all__ = ["Role", "User", "audit", "callback", "current_user", "notify", "read_only", "route"]
-
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 NOBODY = User("", "", Role.PUBLIC)
@@ -38,12 +36,19 @@ def declared_access(function: Callable | None) -> Access | None:
     return getattr(function, "access", None)
 
 
-def callback(*dependencies: Any, role: Role, writes: bool = False, **options: Any) -> Callable[[Function], Function]:
-    """`dash.callback` for people with `role`. A failure that they can put right becomes a notification."""
+def callback(
+    *dependencies: Any, role: Role, writes: bool = False, on_arrival: bool = False, **options: Any
+) -> Callable[[Function], Function]:
+    """`dash.callback` for people with `role`. A failure that they can put right becomes a notification.
+
+    It runs when an input changes and, only if `on_arrival`, when its components first appear.
+    """
 
     def register(function: Function) -> Function:
         vars(function)["access"] = Access(role, writes)
-        dash.callback(*dependencies, on_error=_notify_of_failure, **options)(function)
+        dash.callback(*dependencies, on_error=_notify_of_failure, prevent_initial_call=not on_arrival, **options)(
+            function
+        )
         return function
 
     return register
@@ -64,7 +69,6 @@ def route(
 
 
 def current_user() -> User:
-    """Who is making this request."""
     if not flask.has_request_context():
         return NOBODY
     if "user" not in flask.g:

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 
 def add_serve_options(parser: argparse.ArgumentParser) -> None:
-    """The options that `serve` reads."""
     parser.add_argument("--host", default="127.0.0.1", help="address to listen on; any but loopback requires sign-in")
     parser.add_argument("--port", type=int, default=8050, help="port to listen on (default: 8050)")
     _add_workspace_option(parser)

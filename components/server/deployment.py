@@ -11,6 +11,13 @@ from core.errors import InputError
 SIGN_IN_VARIABLE = "THROUGHLINE_SIGN_IN"
 
 
+def configure_process() -> None:
+    """What the command and the server set before NumPy and Dash are imported. The Python API leaves it alone."""
+    # The engines' matrices are small, and requests and jobs already share the cores: BLAS threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ["REACT_VERSION"] = "19.2.4"  # Mantine draws nothing on Dash's default.
+
+
 def is_desktop() -> bool:
     """Whether this serves one person on loopback, with no sign-in. `serve` sets it; unset, sign-in is required."""
     return os.environ.get(SIGN_IN_VARIABLE) == "off" and public_origin() is None

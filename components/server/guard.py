@@ -11,6 +11,7 @@ from components.server.access import Access, Role, current_user, declared_access
 from core.storage.workspace import READ_ONLY
 
 CALLBACK_ENDPOINT = "/_dash-update-component"
+PAGE_ROUTER = ".._pages_content.children..._pages_store.data.."
 MAX_CALLBACK_BYTES = 128 * 2**20
 MAX_PUBLIC_BYTES = 2**20
 
@@ -35,6 +36,8 @@ def route_access(server: flask.Flask, endpoint: str) -> Access | None:
 
 def callback_access(app: dash.Dash, output: str) -> Access | None:
     """Who may use the callback that Dash knows by this name; None if nobody has said."""
+    if output == PAGE_ROUTER:  # Each page checks its own role, in components/shell.py.
+        return Access(Role.VIEWER)
     return declared_access(app.callback_map.get(output, {}).get("callback"))
 
 

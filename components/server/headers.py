@@ -21,7 +21,6 @@ def is_encrypted() -> bool:
 
 
 def add_headers(app: dash.Dash, response: flask.Response) -> flask.Response:
-    """Protect one response."""
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers["Cross-Origin-Resource-Policy"] = "same-origin"
     # A tile server may ask who is calling; it learns the origin, never the page.

@@ -20,7 +20,6 @@ def is_configured() -> bool:
 
 
 def provider_settings() -> tuple[str, str, str]:
-    """The issuer, client id and client secret."""
     issuer, client_id, secret = (os.environ.get(variable, "") for variable in _VARIABLES)
     if not (issuer and client_id and secret and deployment.public_origin()):
         raise InputError(f"Sign-in through an identity provider needs {', '.join(_VARIABLES)} and THROUGHLINE_URL.")

@@ -1,4 +1,4 @@
-"""Puts the guards, sign-in and error handling around the Dash app."""
+"""Puts the guards, sign-in, error handling and health check around the Dash app."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -7,14 +7,18 @@ from urllib.parse import urlencode
 
 import dash
 import flask
+import sqlalchemy as sa
 from flask import request
 from flask.sessions import SecureCookieSessionInterface
 from werkzeug.exceptions import HTTPException
 from werkzeug.middleware.proxy_fix import ProxyFix
 
-from components.server import deployment, guard, headers, health, sign_in  # noqa: F401 (health declares a route)
-from components.server.access import routes
+from components.server import deployment, guard, headers, sign_in
+from components.server.access import Role, route, routes
 from core.errors import InputError
+from core.jobs import jobs
+from core.jobs.workers import worker_answers
+from core.progress import in_web_request
 from core.storage import faults
 from core.storage.workspace import current_workspace
 
@@ -45,7 +49,11 @@ def _with_workspace(server: flask.Flask, wsgi_app: Any, environ: dict, start_res
         server.secret_key = current_workspace().secret
     except Exception as error:
         return _sentence(faults.report(error), 503)(environ, start_response)
-    return wsgi_app(environ, start_response)
+    token = in_web_request.set(True)
+    try:
+        return wsgi_app(environ, start_response)
+    finally:
+        in_web_request.reset(token)
 
 
 def _refusal(error: HTTPException) -> Any:
@@ -63,3 +71,22 @@ def _failure(error: Exception) -> flask.Response:
 
 def _sentence(words: str, status: int) -> flask.Response:
     return flask.Response(words, status, mimetype="text/plain")
+
+
+@route("/health", role=Role.PUBLIC)
+def health() -> tuple[flask.Response, int]:
+    """200 when the store answers and a job would find a runner, else 503. Being public, it says only what is up."""
+    workspace = current_workspace()
+    try:
+        statuses = [job.status for job in jobs.active_jobs(workspace)]
+        store_ok = True
+    except sa.exc.SQLAlchemyError:
+        statuses, store_ok = [], False
+    queue_ok = worker_answers(workspace)
+    report = flask.jsonify(
+        ok=store_ok and queue_ok,
+        store={"ok": store_ok, "kind": workspace.engine.name},
+        queue={"ok": queue_ok, "kind": "celery" if workspace.redis_url else "local"}
+        | {status: statuses.count(status) for status in jobs.ACTIVE},
+    )
+    return report, 200 if store_ok and queue_ok else 503

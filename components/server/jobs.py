@@ -4,20 +4,74 @@ from collections.abc import Callable
 from typing import Any
 
 import dash_mantine_components as dmc
+import flask
 from dash import ClientsideFunction, Input, Output, State, clientside_callback, dcc, html, set_props
+from dash.background_callback.managers import BaseBackgroundCallbackManager
 from dash.development.base_component import Component
 
 from components.server.access import Role, callback, current_user, read_only
-from components.server.job_manager import manager
 from core.errors import InputError
 from core.jobs import jobs
 from core.jobs.workers import wake_runner
 from core.storage.workspace import READ_ONLY, current_workspace
+from core.words import counted
 
+_NO_JOB = "none"
 POLL_EVERY_MS = 250
 
 work_modules: set[str] = set()
 """The modules that hold jobs' work, for importing ahead of the first job."""
+
+
+class JobManager(BaseBackgroundCallbackManager):
+    """Hands background callbacks to the workspace's queue. Their one input is a job's id, Dash's key and handle for it.
+
+    Dash's own managers start a process for every call, with no limit, and cannot tell a crash from a cancellation.
+    """
+
+    def build_cache_key(self, fn: Callable, args: list, *_: Any, **__: Any) -> str:
+        return str(args[0] or _NO_JOB)
+
+    def make_job_fn(self, fn: Callable, progress: bool, key: str | None = None) -> Callable:
+        return fn
+
+    def call_job_fn(self, key: str, job_fn: Callable, args: list, context: Any) -> str:
+        if _state(key).status == jobs.WAITING:
+            job_fn(key)
+        return key
+
+    def terminate_job(self, job: str) -> None:
+        jobs.cancel(current_workspace(), job, current_user().name)
+
+    def job_running(self, job: str) -> bool:
+        # Every way of ending has a result, so Dash is never to give up between two looks at the job.
+        return True
+
+    def get_progress(self, key: str) -> list | None:
+        state = _state(key)
+        if state.status == jobs.WAITING and state.waiting_behind:
+            return [0, f"Queued behind {counted(state.waiting_behind, 'other job')}"]
+        return [round(100 * state.share_done), state.step] if state.status == jobs.RUNNING else None
+
+    def get_result(self, key: str, job: str) -> Any:
+        state = _state(key)
+        if state.status in jobs.ACTIVE:
+            return self.UNDEFINED
+        return {"job": key, "status": state.status, "outcome": state.outcome}
+
+    def get_updated_props(self, key: str) -> dict:
+        return {}
+
+
+def _state(job_id: str) -> jobs.JobState:
+    """Read once for each request, though Dash asks for progress and result apart."""
+    states = flask.g.setdefault("job_states", {})
+    if job_id not in states:
+        states[job_id] = jobs.job_state(current_workspace(), job_id, current_user().name)
+    return states[job_id]
+
+
+manager = JobManager(cache_by=None)
 
 
 class Job:
@@ -77,7 +131,6 @@ class Job:
             manager=manager,
             interval=POLL_EVERY_MS,
             progress=[Output(self._id("bar"), "value"), Output(self._id("step"), "children")],
-            prevent_initial_call=True,
         )
         def run(job_id: str) -> None:
             try:
@@ -85,7 +138,7 @@ class Job:
             except InputError as error:
                 jobs.end(current_workspace(), job_id, jobs.FAILED, str(error))
 
-        @callback(Input(self._id("cancel"), "n_clicks"), State(request, "data"), role=role, prevent_initial_call=True)
+        @callback(Input(self._id("cancel"), "n_clicks"), State(request, "data"), role=role)
         def cancel(_: int, job_id: str | None) -> None:
             manager.terminate_job(str(job_id))
 

@@ -38,12 +38,10 @@ class Account:
 
 
 def user_of(row: sa.Row) -> User:
-    """The user in a row of the users table."""
     return User(row.id, row.name, ACCOUNT_ROLES[row.role])
 
 
 def list_accounts(workspace: Workspace) -> list[Account]:
-    """All accounts, by name."""
     with workspace.reading() as db:
         rows = db.execute(users.select().order_by(users.c.name)).all()
     return [Account(user_of(row), row.password_hash is not None, row.disabled, _is_locked(row)) for row in rows]

@@ -50,6 +50,5 @@ def entries_table(workspace: Workspace, search: AuditFilter, limit: int | None =
 
 
 def recorded_actions(workspace: Workspace) -> list[str]:
-    """The kinds of entry that the trail holds."""
     with workspace.reading() as db:
         return sorted(db.scalars(sa.select(audit.c.action).distinct()))

@@ -15,7 +15,6 @@ class Role(IntEnum):
 
     @property
     def label(self) -> str:
-        """Its name as stored and shown."""
         return self.name.lower()
 
 

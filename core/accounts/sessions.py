@@ -40,7 +40,6 @@ def session_user(workspace: Workspace, token: str, idle_limit: timedelta) -> Use
 
 
 def end_session(workspace: Workspace, token: str) -> None:
-    """Sign out."""
     with workspace.transaction() as db:
         db.execute(sessions.delete().filter_by(id=_digest(token)))
 

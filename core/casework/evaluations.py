@@ -59,7 +59,7 @@ class Evaluations:
 
     @property
     def _series_key(self) -> tuple[object, ...]:
-        return "series evaluation", self.known.key
+        return "series evaluation", self.version.id, self.known.key
 
     @property
     def _profiles_key(self) -> tuple[object, ...]:
@@ -67,6 +67,5 @@ class Evaluations:
 
 
 def run_evaluation(workspace: Workspace, progress: Progress, *, dataset_id: str, version_id: str, subject: str) -> str:
-    """An evaluation as a background job."""
     Evaluations(workspace, datasets.version(workspace, version_id)).run(subject, progress)
     return subject

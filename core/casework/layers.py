@@ -72,7 +72,6 @@ def import_layer(
 
 
 def remove_layer(workspace: Workspace, layer_id: str) -> None:
-    """Forget a layer."""
     with workspace.transaction() as db:
         db.execute(schema.layers.delete().filter_by(id=layer_id))
 

@@ -7,13 +7,12 @@ from functools import cached_property
 from core.casework.patterns.dossiers import dossier_in
 from core.casework.patterns.references import SeriesChoice, choice_of_ids, open_candidates
 from core.casework.patterns.searches import Search
-from core.casework.preferences import units_of
 from core.casework.profiles.profiles import Profiling
-from core.casework.sharing.publishing import shown_profile
+from core.casework.sharing.publishing import pinned, shown_profile
 from core.demo.demo import Demo
 from core.demo.offenders import SimulatedSeries
+from core.profiling.accuracy import AnchorScore, score_anchor
 from core.profiling.engine import Profile
-from core.profiling.scoring import AnchorScore, score_anchor
 from core.profiling.settings import ProfileSettings
 from core.profiling.sites import Sites
 from core.reports.snapshot import ShownProfile, Site, Snapshot
@@ -42,8 +41,7 @@ class Exhibits:
 
     @cached_property
     def units(self) -> Units:
-        """The workspace's units."""
-        return units_of(self.search.workspace)
+        return self.search.workspace.units
 
     @cached_property
     def _candidates(self) -> list[SeriesChoice]:
@@ -68,8 +66,7 @@ class Exhibits:
         return dossier_in(self.search, choice_of_ids(incident_ids, title))
 
     def core_count(self, crimes: Iterable[Crime]) -> int:
-        """How many cores these crimes hold."""
-        return inspect_series(self.search.cores_model(), [crime.incident_id for crime in crimes]).core_count
+        return inspect_series(self.search.models.cores, [crime.incident_id for crime in crimes]).core_count
 
     def trial(self, series: SimulatedSeries, title: str, settings: ProfileSettings) -> Trial:
         """Profile all of a known series' crimes."""
@@ -85,18 +82,18 @@ class Exhibits:
         return Trial(shown_profile(title, mapped, self.units), mapped.profile, scores, verdicts)
 
     def of_series(self, dossier: Dossier) -> Snapshot:
-        """A view of a series."""
-        return Snapshot(dossier).pinned_to(self.search.version)
+        return pinned(Snapshot(dossier), self.search.version)
 
     def of_trials(self, series: SimulatedSeries, *trials: Trial) -> Snapshot:
         """A view of one profile, or two side by side, with the true anchors."""
         sites = self._sites(series)
         places = zip(sites.latitudes.tolist(), sites.longitudes.tolist(), strict=True)
-        return Snapshot(
+        snapshot = Snapshot(
             profiles=tuple(trial.shown for trial in trials),
             sites=tuple(Site(number, *place) for number, place in enumerate(places, 1)),
             anchors=series.anchors,
-        ).pinned_to(self.search.version)
+        )
+        return pinned(snapshot, self.search.version)
 
     def _sites(self, series: SimulatedSeries) -> Sites:
         incidents = self.search.incidents

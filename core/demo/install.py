@@ -16,13 +16,14 @@ LAST_EXPORT = pd.Timedelta(days=7)
 _INSTALLED = "demo_installed"
 _BY = Change("Demo", "Confirmed automatically, to show casework in the demo.")
 _TO_CONFIRM = {"active": 2, "quiet": 1, "closed": 3}
-_QUIET_FOR_AT_MOST = pd.Timedelta(days=150)
+_MOST_QUIET_DAYS = 150
 
 
 def install_demo(workspace: Workspace, progress: Progress = silent) -> None:
     """Install it once. A demo that was deleted stays deleted, and an interrupted install leaves nothing."""
     if workspace.setting(_INSTALLED):
         return
+    from core.casework.patterns.fitting import searched
     from core.demo.demo import DEMO_NAME, demo
     from core.demo.studies import create_demo_studies
 
@@ -37,27 +38,26 @@ def install_demo(workspace: Workspace, progress: Progress = silent) -> None:
             for kind, layer in city.layers.items():
                 add_layer(workspace, layer, f"Fictional {kind}", dataset_id=dataset_id)
             set_anchors(workspace, dataset_id, city.homes)
-            Search(workspace, version).run(part_of(progress, 0.2, 0.7))
+            search = searched(Search(workspace, version), part_of(progress, 0.2, 0.7))
             progress(0.7, "Working out the case studies")
-            create_demo_studies(workspace, version, city)
-            _confirm_some(Search(workspace, version))
+            create_demo_studies(search, city)
+            _confirm_some(search)
         workspace.set_setting(_INSTALLED, True)
 
 
 def _confirm_some(search: Search) -> None:
     """Confirm a few of the engine's own recent candidates, as they stood before the last export."""
-    from core.series.evidence.closed_series import tempo_of
+    from core.casework.patterns.dossiers import tempo_in
 
     workspace, incidents = search.workspace, search.incidents
-    times = incidents.table["occurred_from"]
     new = set(datasets.new_ids(workspace, search.version.id))
-    confident = [each for each in search.last_run.candidates if each.confidence >= CONFIDENT] if search.last_run else []
+    confident = [each for each in search.models.run.candidates if each.confidence >= CONFIDENT]
     wanted = dict(_TO_CONFIRM)
     for candidate in sorted(confident, key=lambda each: -incidents.rows_of(each.incident_ids).max()):
         known = [incident_id for incident_id in candidate.incident_ids if incident_id not in new]
-        idle = times.iloc[-1] - times.iloc[incidents.rows_of(candidate.incident_ids).max()]
-        quiet = tempo_of(search.evidence(), candidate.incident_ids).quiet
-        kind = "closed" if idle > _QUIET_FOR_AT_MOST else "quiet" if quiet else "active"
+        if (tempo := tempo_in(search, candidate.incident_ids)) is None:
+            continue
+        kind = "closed" if tempo.silent_days > _MOST_QUIET_DAYS else "quiet" if tempo.quiet else "active"
         if len(known) < 4 or not wanted[kind]:
             continue
         wanted[kind] -= 1

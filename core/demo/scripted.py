@@ -20,7 +20,6 @@ class ScriptedSeries:
 
 
 def plan_stories(rng: np.random.Generator, city: City) -> dict[str, ScriptedSeries]:
-    """Each story by its name."""
     return {
         "two_runs": _two_runs(rng, city.town),
         "building_spree": _building_spree(rng, city.town),

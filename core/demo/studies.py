@@ -6,7 +6,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from core.casework.datasets.datasets import Version
 from core.casework.patterns.searches import Search
 from core.casework.sharing.studies import add_bundle
 from core.demo.demo import Demo
@@ -15,21 +14,20 @@ from core.profiling.settings import ProfileSettings
 from core.reports.bundle import Bundle, Chapter
 from core.reports.snapshot import Snapshot
 from core.series.dossier import Crime, Dossier
-from core.storage.workspace import Workspace
-from core.words import chance, counted, listed
+from core.words import chance, counted, in_sentence, listed
 
 AUTOMATIC = ProfileSettings()
 SUBWAY_STRETCH = 0.3
 PLACES = ("home", "workplace")
 
 
-def create_demo_studies(workspace: Workspace, version: Version, city: Demo) -> None:
-    """Work them out and store them. The default search must have been run."""
-    exhibits = Exhibits(Search(workspace, version), city)
+def create_demo_studies(search: Search, city: Demo) -> None:
+    """Work them out and store them. The search must have been run."""
+    exhibits = Exhibits(search, city)
     studies = (_two_runs, _building_spree, _two_strays, _rossmo_against_bayes, _subway, _home_and_work)
     # Lists show the newest first.
     for study in reversed(studies):
-        add_bundle(workspace, study(exhibits), "Demo")
+        add_bundle(search.workspace, study(exhibits), "Demo")
 
 
 def _chapter(title: str, snapshot: Snapshot, *sentences: str) -> Chapter:
@@ -54,7 +52,7 @@ def _two_runs(exhibits: Exhibits) -> Bundle:
     before, after = whole.members[:split], whole.members[split:]
     first = exhibits.checked((crime.incident_id for crime in before), "The first run")
     second = exhibits.checked((crime.incident_id for crime in after), "The second run")
-    habits = [(label.lower(), _habit(before, column), _habit(after, column)) for column, label in whole.fields]
+    habits = [(in_sentence(label), _habit(before, column), _habit(after, column)) for column, label in whole.fields]
     changed = [f"{label} from “{old}” to “{new}”" for label, old, new in habits if old and new and old != new]
     kept = [f"{label} “{old}”" for label, old, new in habits if old and old == new]
     cores = exhibits.core_count(whole.members)

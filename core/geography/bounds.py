@@ -57,7 +57,6 @@ class Bounds:
         return [[self.south, self.west], [self.north, self.east]]
 
     def holds(self, latitudes: ArrayLike, longitudes: ArrayLike) -> np.ndarray:
-        """Whether each point is inside."""
         north, east = np.asarray(latitudes, float), unwrapped(longitudes, self.centre[1])
         return (self.south <= north) & (north <= self.north) & (self.west <= east) & (east <= self.east)
 
@@ -68,7 +67,6 @@ class Bounds:
         return Bounds(self.south - up, self.west - across, self.north + up, self.east + across)
 
     def overlaps(self, other: "Bounds") -> bool:
-        """Whether the two share any ground."""
         apart = abs(float(unwrapped(other.centre[1], self.centre[1])) - self.centre[1])
         across = 2 * apart <= self.east - self.west + other.east - other.west
         return across and self.south <= other.north and other.south <= self.north

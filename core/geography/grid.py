@@ -41,12 +41,10 @@ class Grid:
 
     @property
     def shape(self) -> tuple[int, int]:
-        """Rows and columns."""
         return len(self.y), len(self.x)
 
     @cached_property
     def areas_m2(self) -> np.ndarray:
-        """Each cell's area."""
         return np.outer(np.diff(self.y_edges), np.diff(self.x_edges))
 
     @cached_property
@@ -55,7 +53,6 @@ class Grid:
         return np.stack(np.meshgrid(self.x, self.y), -1).reshape(-1, 2)
 
     def contains(self, x_m: np.ndarray, y_m: np.ndarray) -> np.ndarray:
-        """Whether each point is on the grid."""
         across = (x_m >= self.x_edges[0]) & (x_m <= self.x_edges[-1])
         return across & (y_m >= self.y_edges[0]) & (y_m <= self.y_edges[-1])
 

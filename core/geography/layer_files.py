@@ -10,7 +10,7 @@ import shapely
 from pyproj import Transformer
 from pyproj.exceptions import ProjError
 
-from core.errors import InputError
+from core.errors import Answer, InputError
 from core.geography.crs import find_crs
 from core.geography.layers import Layer, LayerKind
 from core.geography.vector_files import SHAPE_WORDS, FeatureTable, read_features
@@ -89,16 +89,15 @@ def _usable(shapes: np.ndarray, kind: LayerKind) -> np.ndarray:
 
 
 def _in_degrees(shapes: np.ndarray, crs: str | None) -> np.ndarray:
-    remedy = "give its coordinate system by code, such as EPSG:26910"
     if crs is None:
-        raise InputError(f"The layer does not say how its coordinates are measured; {remedy}.")
+        raise InputError("The layer does not say how its coordinates are measured", Answer.LAYER_CRS)
     try:
         to_degrees = Transformer.from_crs(crs, 4326, always_xy=True)
     except ProjError as error:
-        raise InputError(f"The layer's coordinate system is not a known one; {remedy}.") from error
+        raise InputError("The layer's coordinate system is not a known one", Answer.LAYER_CRS) from error
     shapes = shapely.transform(shapes, to_degrees.transform, interleaved=False)
     if not (np.abs(shapely.get_coordinates(shapes)) <= (360, 90)).all():
-        raise InputError(f"The layer's coordinates do not fit the system that it names; {remedy}.")
+        raise InputError("The layer's coordinates do not fit the system that it names", Answer.LAYER_CRS)
     return shapes
 
 
@@ -106,13 +105,13 @@ def _residents(columns: pd.DataFrame, field: str | None) -> np.ndarray:
     likely = [field] if field else [name for name in columns if _RESIDENTS_COLUMN.fullmatch(name.lower())]
     if len(likely) != 1:
         choices = ", ".join(likely or columns.columns[:30])
-        raise InputError(f"It is not clear which column counts residents; name one of: {choices}.")
+        raise InputError(f"It is not clear which column counts residents ({choices})", Answer.LAYER_FIELD)
     text = columns[likely[0]].astype("str").str.strip()
     grouped = text.str.fullmatch(r"\d{1,3}(?:[, ]\d{3})+").fillna(False)
     residents = pd.to_numeric(text.mask(grouped, text.str.replace(r"[, ]", "", regex=True)), errors="coerce")
     residents = residents.where(np.isfinite(residents))
     if not (residents > 0).any():
-        raise InputError(f'The column "{likely[0]}" holds no count of residents; name the column that does.')
+        raise InputError(f'The column "{likely[0]}" holds no count of residents', Answer.LAYER_FIELD)
     return residents.to_numpy(float)
 
 

@@ -45,7 +45,6 @@ class Frame:
 
     @property
     def size(self) -> tuple[int, int]:
-        """The image's width and height."""
         return self.width_px * self.scale, self.height_px * self.scale
 
     @property

@@ -51,7 +51,6 @@ class Network:
         return np.where(nearest < 0, np.arange(len(self.points)), nearest)
 
     def within(self, low: np.ndarray, high: np.ndarray) -> "Network":
-        """The streets inside a box."""
         return self.keeping(np.all((self.points >= low) & (self.points <= high), axis=1))
 
     def keeping(self, mask: np.ndarray) -> "Network":

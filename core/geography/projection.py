@@ -28,13 +28,11 @@ class LocalProjection:
         return cls(round(float(np.nanmedian(np.asarray(latitudes, float))), 4), round(float(longitude), 4))
 
     def to_metres(self, latitudes: ArrayLike, longitudes: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-        """Metres east and north."""
         project = _azimuthal_equidistant(self.latitude, self.longitude)
         x_m, y_m = project(np.asarray(longitudes, float), np.asarray(latitudes, float))
         return np.asarray(x_m), np.asarray(y_m)
 
     def to_degrees(self, x_m: ArrayLike, y_m: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-        """Latitudes and longitudes."""
         project = _azimuthal_equidistant(self.latitude, self.longitude)
         longitudes, latitudes = project(np.asarray(x_m, float), np.asarray(y_m, float), inverse=True)
         return np.asarray(latitudes), np.asarray(longitudes)

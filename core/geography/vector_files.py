@@ -23,7 +23,7 @@ import pyarrow as pa
 import shapely
 
 from core import limits
-from core.errors import InputError
+from core.errors import Answer, InputError
 
 GEOJSON_MB = limits.Limit(250, "MB of GeoJSON", "save it as a GeoPackage")
 SHAPE_WORDS = ("points", "lines", "areas")
@@ -194,7 +194,7 @@ def _choose(sources: list[_Source], dimensions: Collection[int], table: str | No
     chosen = [source for source in fitting if not table or source.name.lower() == table.lower()]
     if not chosen or len({source.dimension for source in chosen}) < len(chosen):
         names = ", ".join(source.name for source in fitting[:12])
-        raise InputError(f"The file's layers are {names}; name the one you want, or save it on its own.")
+        raise InputError(f"The file's layers are {names}", Answer.LAYER_TABLE)
     return chosen
 
 

@@ -9,8 +9,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from core.errors import InputError
-from core.incidents.options import UndecidedError
+from core.errors import Answer, InputError
 from core.incidents.values import by_value, extract, fold, plain_numbers, rewrite, words_of
 
 DAY_S = 86_400
@@ -84,12 +83,11 @@ def decide_day_first(own: list[pd.Series], others: Iterable[pd.Series], stated: 
     """
     day_first, month_first, either = _dates_by_order(own)
     _refuse_short_year_first(day_first + month_first + either)
-    ask = "(--day-first or --month-first)"
     if stated is not None:
         agreeing, contrary = (day_first, month_first) if stated else (month_first, day_first)
         if contrary and not agreeing:
             order = "day" if stated else "month"
-            raise UndecidedError(f"{contrary[0]} cannot be {order}-first; choose the other order {ask}.", "day_first")
+            raise InputError(f"{contrary[0]} cannot be {order}-first", Answer.DATE_ORDER)
         return stated
     if not (day_first or month_first or either):
         return None
@@ -99,12 +97,9 @@ def decide_day_first(own: list[pd.Series], others: Iterable[pd.Series], stated: 
     if more > 20 * fewer:
         return len(day_first) == more
     if fewer:
-        raise UndecidedError(
-            f"The dates mix day-first ({day_first[0]}) and month-first ({month_first[0]}); correct them, or choose "
-            f"one order {ask} and the others will be rejected.",
-            "day_first",
-        )
-    raise UndecidedError(f"Dates such as {either[0]} could be day-first or month-first; say which {ask}.", "day_first")
+        mix = f"The dates mix day-first ({day_first[0]}) and month-first ({month_first[0]})"
+        raise InputError(f"{mix}, and unless they are corrected one kind will be rejected", Answer.DATE_ORDER)
+    raise InputError(f"Dates such as {either[0]} could be day-first or month-first", Answer.DATE_ORDER)
 
 
 def _dates_by_order(columns: Iterable[pd.Series]) -> tuple[list[str], list[str], list[str]]:

@@ -1,22 +1,18 @@
-"""The small tables that go with an export: code books, groups, queries and offender labels."""
+"""The small tables that go with an export: code books, groups, queries and links to offenders."""
 
-from dataclasses import replace
-from pathlib import Path
-
-import numpy as np
 import pandas as pd
 
 from core.errors import InputError
 from core.incidents.columns import vocabulary as v
 from core.incidents.columns.column import find_column
-from core.incidents.formats.cells import read_cells
+from core.incidents.formats.cells import Table, read_cells
 from core.incidents.table import Incidents
 from core.incidents.values import identifiers, words_of
 
 
-def read_code_book(path: Path | str) -> dict[str, str]:
+def read_code_book(source: Table) -> dict[str, str]:
     """Each code's words, from a table of codes and their meanings in either order."""
-    cells = read_cells(path)
+    cells = read_cells(source)
     if cells.shape[1] < 2:
         raise InputError("A code book needs two columns, the code and its meaning; add the missing one.")
     lengths = cells.iloc[:, :2].apply(lambda column: column.str.len().mean()).sort_values(kind="stable")
@@ -24,17 +20,17 @@ def read_code_book(path: Path | str) -> dict[str, str]:
     return {code: meaning for code, meaning in zip(codes, meanings, strict=True) if code and meaning}
 
 
-def read_groups(path: Path | str) -> dict[str, dict[str, str]]:
+def read_groups(source: Table) -> dict[str, dict[str, str]]:
     """Each field's groups of related values, from a table of `field`, `value` and `group`."""
     groups: dict[str, dict[str, str]] = {}
-    for field, value, group in _columns(path, "field", "value", "group").dropna().to_numpy().tolist():
+    for field, value, group in _columns(source, "field", "value", "group").dropna().to_numpy().tolist():
         groups.setdefault(field, {})[value] = group
     return groups
 
 
-def read_queries(path: Path | str) -> dict[str, list[str]]:
+def read_queries(source: Table) -> dict[str, list[str]]:
     """Each query's incidents, from a table of `query_id` and `incident_id`, in the file's order."""
-    table = _columns(path, "query_id", "incident_id")
+    table = _columns(source, "query_id", "incident_id")
     if (incomplete := table.isna().any(axis=1)).any():
         raise InputError(f"Row {incomplete.idxmax()} of the queries lacks a query_id or an incident_id; fill it in.")
     queries: dict[str, list[str]] = {}
@@ -43,15 +39,9 @@ def read_queries(path: Path | str) -> dict[str, list[str]]:
     return queries
 
 
-def with_labels(incidents: Incidents, path: Path | str) -> Incidents:
-    """Label incidents from a table of incident and offender (or series). Crimes that share an offender join up.
-
-    An offender's name is not kept: such series are numbered in order of their first crime.
-    """
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    cells = read_cells(path).apply(identifiers)
+def read_links(source: Table, incidents: Incidents) -> pd.DataFrame:
+    """From a table of incident and offender (or series): `incident_id`, `link`, and `name` if it is a series'."""
+    cells = read_cells(source).apply(identifiers)
     matches = cells.apply(lambda column: column.isin(incidents.ids).sum())
     if cells.shape[1] < 2 or not matches.any():
         raise InputError("The labels match no incident; give a column of incident numbers and one of offenders.")
@@ -62,19 +52,10 @@ def with_labels(incidents: Incidents, path: Path | str) -> Incidents:
     if not named and len(others) > 1:
         raise InputError('The labels have several columns; call the one that links incidents "offender" or "series".')
     label = (named or others)[0]
-    links = cells.loc[cells[matches.idxmax()].isin(incidents.ids), [matches.idxmax(), label]].dropna()
-    rows = incidents.rows_of(links.iloc[:, 0])
-    offenders, names = pd.factorize(links[label].str.casefold())
-    size = len(incidents) + len(names)
-    graph = coo_array((np.ones(len(rows)), (rows, len(incidents) + offenders)), shape=(size, size))
-    component = pd.Series(connected_components(graph, directed=False)[1]).iloc[np.unique(rows)]
-    if v.SERIES.search(words_of(label)):
-        series = component.map(links[label].groupby(component[rows].to_numpy()).min())
-    else:
-        series = "S" + pd.Series(pd.factorize(component)[0] + 1, component.index).astype("str")
-    return replace(incidents, table=incidents.table.assign(series=series.astype("str")))
+    links = pd.DataFrame({"incident_id": cells[matches.idxmax()], "link": cells[label].str.casefold()}).dropna()
+    return links.assign(name=cells[label] if v.SERIES.search(words_of(label)) else None)
 
 
-def _columns(path: Path | str, *wanted: str) -> pd.DataFrame:
-    cells = read_cells(path)
+def _columns(source: Table, *wanted: str) -> pd.DataFrame:
+    cells = read_cells(source)
     return cells[[find_column(list(cells), name) for name in wanted]].apply(identifiers)

@@ -1,10 +1,8 @@
 """What an analyst can say about a file that the file does not say itself."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
-
-from core.errors import InputError
+from typing import Any
 
 ROLES = {
     "incident_id": "Incident number",
@@ -77,20 +75,3 @@ class ReadOptions:
 
 
 DEFAULTS = ReadOptions()
-
-
-class UndecidedError(InputError):
-    """The file cannot settle something, and a guess could be wrong. `option` is the one that answers it."""
-
-    def __init__(self, message: str, option: Literal["crs", "day_first"] = "crs") -> None:
-        super().__init__(message)
-        self.option = option
-
-
-def pairs(texts: Iterable[str] | None, flag: str) -> tuple[tuple[str, str], ...]:
-    """The NAME=VALUE arguments of a command-line flag."""
-    split = [text.partition("=") for text in texts or ()]
-    for name, sign, _ in split:
-        if not sign:
-            raise InputError(f'{flag} takes NAME=VALUE, but "{name}" has no equals sign; add one.')
-    return tuple((name.strip(), value.strip()) for name, _, value in split)

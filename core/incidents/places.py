@@ -8,8 +8,9 @@ import pandas as pd
 from pyproj import Transformer
 from tzfpy import get_tz
 
+from core.errors import Answer, InputError
 from core.geography.crs import find_crs
-from core.incidents.options import ReadOptions, UndecidedError
+from core.incidents.options import ReadOptions
 from core.incidents.values import by_value, extract, numbers, words_of
 
 KM_PER_DEGREE = 111.2
@@ -129,11 +130,7 @@ def _unprojected(
 ) -> tuple[pd.Series, pd.Series]:
     if not crs_name:
         columns = " and ".join(f'"{name}"' for name in names)
-        raise UndecidedError(
-            f"The coordinates in {columns} are projected, not degrees; name their coordinate system (CRS), "
-            "as in --crs EPSG:26910.",
-            "crs",
-        )
+        raise InputError(f"The coordinates in {columns} are projected, not degrees", Answer.CRS)
     crs = find_crs(crs_name)
     to_degrees = Transformer.from_crs(crs, 4326, always_xy=True)
     west, south, far_east, far_north = crs.area_of_use.bounds if crs.area_of_use else (-180, -90, 180, 90)
@@ -148,7 +145,7 @@ def _unprojected(
             longitudes, latitudes = to_degrees.transform(x.to_numpy(), y.to_numpy())
             unusable = ~np.isfinite(latitudes)
             return pd.Series(latitudes, x.index).mask(unusable), pd.Series(longitudes, x.index).mask(unusable)
-    raise UndecidedError(f"The coordinates lie outside the area of {crs.name}; choose the file's own CRS.", "crs")
+    raise InputError(f"The coordinates lie outside the area of {crs.name}", Answer.CRS)
 
 
 def _look_swapped(north: pd.Series, east: pd.Series) -> bool:

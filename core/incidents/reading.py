@@ -1,19 +1,17 @@
 """From a file to validated incidents, with an account of every row."""
 
 from collections import defaultdict
-from dataclasses import asdict, dataclass
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from core.errors import InputError
+from core.errors import Answer, InputError
 from core.incidents.columns.column import find_column
 from core.incidents.columns.proposal import Proposal
 from core.incidents.columns.roles import has_date, propose_roles, require_place
-from core.incidents.formats.cells import OVERFLOW, read_cells
+from core.incidents.formats.cells import OVERFLOW, Table, read_cells
 from core.incidents.merging import complete_ids, merge_rows
 from core.incidents.mo import categories, read_field
 from core.incidents.options import DEFAULTS, FIELD_ROLES, ReadOptions
@@ -25,7 +23,7 @@ from core.incidents.values import by_value, flags, fold, identifiers, known, rew
 from core.progress import Progress, silent
 from core.words import counted
 
-NOT_SELECTED = "not selected by --where"
+NOT_SELECTED = "not selected"
 
 
 @dataclass(frozen=True)
@@ -47,29 +45,20 @@ class Report:
     why: dict[str, str]
     notes: list[str]
 
-    def as_dict(self) -> dict[str, Any]:
-        """The report as plain data."""
-        return asdict(self)
-
 
 @dataclass(frozen=True)
 class Reading:
-    """A file's incidents, the report on it, and the options with the order of day and month settled."""
+    """A file's incidents, the report on it, the options with the order of day and month settled, and what was left."""
 
     incidents: Incidents
     report: Report
     options: ReadOptions
-    _rejected: pd.DataFrame
-
-    def rejected_rows(self) -> pd.DataFrame:
-        """Each rejected row's number in the file, the reason, and its cells."""
-        return self._rejected
+    rejected_rows: pd.DataFrame
 
 
-def read_incidents(path: Path | str, options: ReadOptions = DEFAULTS, progress: Progress = silent) -> Reading:
-    """Read an incident export."""
+def read_export(source: Table, options: ReadOptions = DEFAULTS, progress: Progress = silent) -> Reading:
     progress(0, "Reading the file")
-    cells = read_cells(path)
+    cells = read_cells(source)
     progress(0.4, "Recognising the columns")
     reading = interpret(cells, propose_roles(cells, options), options, progress)
     del cells
@@ -81,7 +70,7 @@ def interpret(cells: pd.DataFrame, proposal: Proposal, options: ReadOptions, pro
     """Turn cells into incidents, given each column's role. Columns leave `cells` once used, to free them."""
     require_place(proposal)
     if not has_date(proposal):
-        raise InputError("No column holds readable dates; name the one that should (--column occurred_from=NAME).")
+        raise InputError("No column holds readable dates", Answer.DATE_COLUMN)
     notes: list[str] = []
     options = with_date_order(cells, proposal.column_of, options)
     selected = selected_rows(cells, proposal, options)

@@ -1,13 +1,12 @@
 """Lists of places, with or without dates: crime sites to profile, addresses to rank, solved cases' anchors."""
 
 import re
-from pathlib import Path
 
 import pandas as pd
 
 from core.errors import InputError
 from core.incidents.columns.roles import has_date, propose_roles, require_place
-from core.incidents.formats.cells import OVERFLOW, parse_cells, read_cells
+from core.incidents.formats.cells import OVERFLOW, Table, parse_cells, read_cells
 from core.incidents.options import DEFAULTS, ReadOptions
 from core.incidents.places import read_places, zone_of
 from core.incidents.reading import selected_rows
@@ -15,13 +14,13 @@ from core.incidents.times import read_times, with_date_order
 from core.incidents.values import identifiers, known
 
 
-def read_sites(path: Path | str, options: ReadOptions = DEFAULTS) -> pd.DataFrame:
+def read_sites(source: Table, options: ReadOptions = DEFAULTS) -> pd.DataFrame:
     """`series_id`, `latitude`, `longitude`, `occurred_from`, `occurred_to`, `hour_known` and `label`, in file order.
 
     Without a series column, all rows are series "1". Rows with no place, or no series where others have one, are
     dropped and counted in `attrs["dropped"]`; `attrs["notes"]` says what was mended.
     """
-    return _sites(read_cells(path), options)
+    return _sites(read_cells(source), options)
 
 
 def parse_sites(text: str, options: ReadOptions = DEFAULTS) -> pd.DataFrame:

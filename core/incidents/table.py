@@ -83,7 +83,6 @@ class Incidents:
 
     @cached_property
     def ids(self) -> pd.Index:
-        """The incident ids, for looking up rows."""
         return pd.Index(self.table["incident_id"])
 
     def rows_of(self, incident_ids: Iterable[str]) -> np.ndarray:

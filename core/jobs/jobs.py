@@ -100,7 +100,6 @@ def claim_next(workspace: Workspace) -> sa.Row | None:
 
 
 def is_active(workspace: Workspace, job_id: str) -> bool:
-    """Whether the job is still wanted."""
     with workspace.reading() as db:
         return db.scalar(sa.select(jobs.c.status).filter_by(id=job_id)) in ACTIVE
 

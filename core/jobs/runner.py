@@ -108,7 +108,6 @@ def _follow(workspace: Workspace, job_id: str, receiver: Connection) -> tuple[st
 
 
 def _work(location: tuple, read_only: bool, work: str, arguments: dict, scratch: str, sender: Connection) -> None:
-    """The whole life of a job's process."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     tempfile.tempdir = scratch
     threading.Thread(target=_exit_with_parent, args=(scratch,), daemon=True).start()

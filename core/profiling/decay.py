@@ -6,17 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from core.profiling import parameters
 from core.profiling.settings import ProfileSettings
 from core.profiling.travel.distances import BINS_M, RING_AREAS_M2
 
 Curve = Callable[[np.ndarray], np.ndarray]
-REACH_STEP = 0.3
-REACHES_M = 15 * np.exp(REACH_STEP * np.arange(36))
-LEAST_REACH_M = 70
-GROUND_SHARE = 0.6
-BUFFER_SHARES = (0.25, 0.5)
-# Trips that follow no curve: a visit elsewhere, a wrong geocode or a wrongly linked crime.
-STRAY_SHARE = 0.02
 
 
 def rossmo_decay(distance_m: np.ndarray, buffer_m: np.ndarray | float, f: float, g: float) -> np.ndarray:
@@ -32,10 +26,7 @@ def _lognormal(sigma: float) -> Curve:
 
 # Each curve is a density per unit area at u, the distance in units of the median trip on a plane.
 CURVES: dict[str, tuple[str, Curve]] = {
-    "lognormal_narrow": ("lognormal", _lognormal(0.45)),
-    "lognormal": ("lognormal", _lognormal(0.65)),
-    "lognormal_wide": ("lognormal", _lognormal(0.9)),
-    "lognormal_widest": ("lognormal", _lognormal(1.3)),
+    **{name: ("lognormal", _lognormal(sigma)) for name, sigma in parameters.LOGNORMAL_SIGMAS.items()},
     "exponential": ("exponential", lambda u: np.exp(-1.678 * u)),
     "exponential_trips": ("exponential", lambda u: np.exp(-0.75 * u) / (u + 0.05)),
     "truncated_exponential": ("truncated_exponential", lambda u: np.minimum(u / 0.4, np.exp(-1.8 * (u - 0.4)))),
@@ -68,7 +59,6 @@ class Kernels:
     ground_odds: np.ndarray
 
     def take(self, rows: np.ndarray) -> "Kernels":
-        """Those at these rows, or under this mask."""
         return Kernels(*(getattr(self, field.name)[rows] for field in fields(self)))
 
 
@@ -78,15 +68,19 @@ def kernels_for(settings: ProfileSettings) -> Kernels:
     priors = settings.priors
     decay = settings.decay or ("power" if settings.model == "bayes" else None)
     curves = {name: weight for name, weight in priors.decays if decay in (None, CURVES[name][0])}
-    reaches_m = REACHES_M if settings.reach_m is None else np.array([float(settings.reach_m)])
+    reaches_m = parameters.REACHES_M if settings.reach_m is None else np.array([float(settings.reach_m)])
     if settings.buffer_m is None:
         buffers = [(0 * reaches_m, 1 - priors.buffer)]
-        buffers += [(share * reaches_m, priors.buffer / len(BUFFER_SHARES)) for share in BUFFER_SHARES]
+        buffers += [
+            (share * reaches_m, priors.buffer / len(parameters.BUFFER_SHARES)) for share in parameters.BUFFER_SHARES
+        ]
     else:
         buffers = [(np.full(len(reaches_m), float(settings.buffer_m)), 1.0)]
     # Hardly anyone keeps within a stone's throw of home, whereas a commuter may work a single block.
-    reach_prior = _reach_prior(reaches_m, priors.reach_m, priors.reach_spread) * buffered(reaches_m, LEAST_REACH_M)
-    ground_prior = _reach_prior(reaches_m, GROUND_SHARE * priors.reach_m, priors.reach_spread)
+    reach_prior = _reach_prior(reaches_m, priors.reach_m, priors.reach_spread) * buffered(
+        reaches_m, parameters.LEAST_REACH_M
+    )
+    ground_prior = _reach_prior(reaches_m, parameters.GROUND_SHARE * priors.reach_m, priors.reach_spread)
     rows = [
         (_log_density(name, reaches_m, buffers_m, settings), [name] * len(reaches_m), reaches_m, buffers_m, prior)
         for name, weight in curves.items()
@@ -96,10 +90,16 @@ def kernels_for(settings: ProfileSettings) -> Kernels:
     log_density, curve, reach_m, buffer_m, prior = (np.concatenate(column) for column in zip(*rows, strict=True))
     prior = np.maximum(prior / prior.sum(), 1e-30)
     # A hunting ground is a plain blob: nobody lives at its middle to make a peak or a hole there.
-    odds = np.resize(ground_prior / reach_prior, len(prior)) * np.where(buffer_m > 0, 0.3, 1)
-    odds *= np.select([curve == "normal", curve == "exponential"], [10, 2], 1)
+    odds = np.resize(ground_prior / reach_prior, len(prior)) * np.where(buffer_m > 0, parameters.BLOB_ODDS["buffer"], 1)
+    odds *= np.select(
+        [curve == "normal", curve == "exponential"],
+        [parameters.BLOB_ODDS["normal"], parameters.BLOB_ODDS["exponential"]],
+        1,
+    )
     # A hunting ground on the doorstep is no different from short trips, so curves that peak there count for little.
-    away = np.where(np.isin(curve, ("lognormal_narrow", "lognormal", "normal")) | (buffer_m > 0), 11, 1)
+    away = np.where(
+        np.isin(curve, ("lognormal_narrow", "lognormal", "normal")) | (buffer_m > 0), parameters.AWAY_ODDS, 1
+    )
     return Kernels(log_density, curve, reach_m, buffer_m, np.log(prior), odds / (odds @ prior), away / (away @ prior))
 
 
@@ -121,7 +121,7 @@ def _log_density(name: str, reaches_m: np.ndarray, buffers_m: np.ndarray, settin
         medians_m = np.exp([np.interp(0.5, below, np.log(BINS_M)) for below in mass.cumsum(1) - mass / 2])
         scale_m = np.clip(scale_m * reach_m / medians_m[:, None], reach_m / 4, reach_m * 8)
     stray = _shares((1 + np.log(BINS_M / (4 * reach_m)) ** 2 / 3) ** -2 * buffered(BINS_M, reach_m / 2))
-    share = STRAY_SHARE if settings.model == "auto" else 1e-6
+    share = parameters.STRAY_SHARE if settings.model == "auto" else 1e-6
     return np.log(((1 - share) * mass + share * stray) / RING_AREAS_M2).astype(np.float32)
 
 

@@ -4,20 +4,13 @@ from dataclasses import dataclass
 
 from core.geography.layers import Layers
 from core.profiling import rossmo
-from core.profiling.bayesian.findings import (
-    Beliefs,
-    Finding,
-    Move,
-    buffer_finding,
-    findings_of,
-    move_of,
-    travel_sentence,
-)
+from core.profiling.bayesian.findings import Beliefs, Finding, assumptions, findings_of
 from core.profiling.bayesian.homes import home_prior
 from core.profiling.bayesian.posterior import infer
-from core.profiling.settings import ProfileSettings, require_layers
+from core.profiling.settings import ProfileSettings
 from core.profiling.sites import WEAK_BELOW_SITES, Sites
 from core.profiling.surface import Surface
+from core.profiling.travel.metrics import require_layers
 
 DEFAULTS = ProfileSettings()
 
@@ -31,19 +24,13 @@ class Profile:
     findings: tuple[Finding, ...]
     warnings: tuple[str, ...]
     buffer_m: float
-    move: Move | None = None
-
-    @property
-    def is_probability(self) -> bool:
-        """False for Rossmo's score, which is only a search order."""
-        return self.surface.is_probability
 
 
 def layers_in_use(settings: ProfileSettings, layers: Layers | None) -> Layers:
     """The layers that the settings leave switched on."""
     off = {"population": not settings.use_population} | dict.fromkeys(("water", "parks"), not settings.use_exclusions)
     in_use = {kind: layer for kind, layer in (layers or {}).items() if not off.get(kind)}
-    require_layers(settings, in_use)
+    require_layers(settings.metric, in_use)
     return in_use
 
 
@@ -54,18 +41,14 @@ def profile(sites: Sites, settings: ProfileSettings = DEFAULTS, layers: Layers |
     if settings.model == "rossmo":
         travel = rossmo.travel_for(sites, settings, layers)
         buffer_m = rossmo.default_buffer_m(sites, travel) if settings.buffer_m is None else float(settings.buffer_m)
-        assumed = (
-            buffer_finding(buffer_m, None, settings.buffer_m is not None),
-            Finding("Travel", travel_sentence(travel), by_hand=settings.metric is not None),
-        )
+        assumed = assumptions(settings, travel, buffer_m)
         return Profile(rossmo.rossmo_surface(sites, settings, travel, buffer_m), settings, assumed, warnings, buffer_m)
     prior = home_prior(sites, layers)
     posterior = infer(sites, settings, layers, prior)
     beliefs = Beliefs(posterior)
-    move = move_of(beliefs, sites)
-    findings = findings_of(beliefs, settings, move)
+    findings = findings_of(beliefs, settings)
     surface = posterior.surface(sites, prior, pooled=settings.model == "auto")
-    return Profile(surface, settings, findings, warnings, beliefs.likely_buffer_m, move)
+    return Profile(surface, settings, findings, warnings, beliefs.likely_buffer_m)
 
 
 def _warnings(sites: Sites, settings: ProfileSettings) -> tuple[str, ...]:

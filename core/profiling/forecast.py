@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from core.geography.grid import Grid, Marginal, resample
 from core.geography.layers import Layers
@@ -11,12 +12,14 @@ from core.profiling.bayesian.likelihood import WeighedHypothesis
 from core.profiling.bayesian.posterior import SURFACE_SIDE, Posterior, infer
 from core.profiling.decay import step_density
 from core.profiling.engine import DEFAULTS, layers_in_use
+from core.profiling.parameters import DETOUR
 from core.profiling.settings import ProfileSettings
 from core.profiling.sites import FEWEST_SITES, Sites
 from core.profiling.surface import Surface
-from core.profiling.timing import gaps_days, longest_likely_gap_days
-from core.profiling.travel.distances import BINS_M, DETOUR, Plane
+from core.profiling.travel.distances import BINS_M, Plane
 from core.progress import Progress, silent
+from core.timing.parameters import FORECAST_SHARE
+from core.timing.tempo import tempo_of
 
 MOST_TRIALS = 8
 _ANCHOR_DRAWS = 16
@@ -30,15 +33,12 @@ class BackTest:
     trials: int
     hits_50: int
     hits_90: int
-    time_trials: int
     time_hits: int
 
     def describe(self) -> str:
-        """The hit rates in words."""
-        when = f", and {self.time_hits} of {self.time_trials} in the 80% time window" if self.time_trials else ""
         return (
             f"Forecast from the crimes before each, {self.hits_50} of the last {self.trials} fell in the 50% region, "
-            f"{self.hits_90} in the 90% region{when}."
+            f"{self.hits_90} in the 90% region, and {self.time_hits} came by their {FORECAST_SHARE:.0%} date."
         )
 
 
@@ -101,16 +101,16 @@ def back_test(
     dated = sites.take(~np.isnat(sites.starts) & (sites.weights > 0))
     days = dated.days
     order = np.lexsort((dated.longitudes, dated.latitudes, days))[-MOST_TRIALS:]
-    levels, on_time = [], []
+    levels, on_time = [], 0
     for done, crime in enumerate(order):
         progress(done / len(order), "Forecasting earlier crimes")
         earlier = dated.take(days < days[crime])
         if earlier.distinct < FEWEST_SITES:
             continue
         levels.append(next_crime(earlier, settings, layers).level_at(dated.latitudes[crime], dated.longitudes[crime]))
-        if (gaps := gaps_days(earlier)).sum() > 0:
-            on_time.append(bool(days[crime] - earlier.days.max() <= longest_likely_gap_days(gaps)))
+        tempo = tempo_of(pd.DataFrame({"occurred_from": earlier.starts, "occurred_to": earlier.ends}))
+        on_time += tempo is not None and dated.starts[crime].item().date() <= tempo.next_by
     if not levels:
         return None
     hits_50, hits_90 = (int((np.array(levels) <= level).sum()) for level in (0.5, 0.9))
-    return BackTest(len(levels), hits_50, hits_90, len(on_time), sum(on_time))
+    return BackTest(len(levels), hits_50, hits_90, on_time)

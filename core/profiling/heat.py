@@ -56,7 +56,6 @@ class Heat:
 
     @property
     def title(self) -> str:
-        """What it shows."""
         if self.is_forecast:
             return "Where the next crime may be"
         return "Where the offender may be based" if self.is_probability else "Search order, not a probability"

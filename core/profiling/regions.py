@@ -34,7 +34,6 @@ class Region:
     residents: int | None
 
     def holds(self, latitudes: ArrayLike, longitudes: ArrayLike) -> np.ndarray:
-        """Whether each point is inside."""
         return shapely.contains_xy(self.shape, unwrapped(longitudes, self.shape.bounds[0]), latitudes)
 
 

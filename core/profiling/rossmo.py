@@ -5,15 +5,15 @@ import numpy as np
 from core.errors import InputError
 from core.geography.grid import Grid, Marginal
 from core.geography.layers import Layers
-from core.profiling.bayesian.hypotheses import NO_STREETS_HERE, ways_of
 from core.profiling.centres import spread_m
 from core.profiling.decay import CURVES, buffered, rossmo_decay
+from core.profiling.parameters import ROSSMO_CELLS
 from core.profiling.settings import ProfileSettings
 from core.profiling.sites import Sites
 from core.profiling.surface import Surface
 from core.profiling.travel.distances import Plane, Travel
+from core.profiling.travel.metrics import METRICS, NO_STREETS_HERE
 
-CELLS = 40_000
 # Distances worked on at once: few enough to stay in the processor's cache.
 _BLOCK = 60_000
 
@@ -23,10 +23,10 @@ def hunting_area(sites: Sites) -> Grid:
     low, high = sites.points.min(0), sites.points.max(0)
     span_m, scale_m = (high - low).max(), spread_m(distinct_points(sites))
     if span_m < 60 * scale_m:
-        return Grid.uniform(low - span_m / 2, high + span_m / 2, CELLS)
+        return Grid.uniform(low - span_m / 2, high + span_m / 2, ROSSMO_CELLS)
     scales_m, middle = np.full(len(sites), scale_m), (low + high) / 2
     x, y = (Marginal.around(sites.points[:, i], scales_m, middle[i] - span_m, middle[i] + span_m) for i in (0, 1))
-    return Grid.graded(x, y, int(np.sqrt(CELLS)))
+    return Grid.graded(x, y, int(np.sqrt(ROSSMO_CELLS)))
 
 
 def distinct_points(sites: Sites) -> np.ndarray:
@@ -37,7 +37,7 @@ def distinct_points(sites: Sites) -> np.ndarray:
 def travel_for(sites: Sites, settings: ProfileSettings, layers: Layers) -> Travel:
     """The metric asked for; by default Manhattan at the street grid's bearing."""
     metric = settings.metric or ("manhattan" if settings.stretch in (None, 1) else "stretched")
-    if not (ways := ways_of(metric, distinct_points(sites), sites, settings, layers)):
+    if not (ways := METRICS[metric].variants(distinct_points(sites), sites, settings, layers)):
         raise InputError(NO_STREETS_HERE)
     return ways[0]
 

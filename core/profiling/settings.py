@@ -3,17 +3,10 @@
 from dataclasses import dataclass, field
 
 from core.errors import InputError
-from core.geography.layers import Layers
-from core.profiling.parameters import Priors
+from core.profiling.parameters import ROSSMO_EXPONENT, Priors
+from core.profiling.travel.metrics import METRICS
 
 MODELS = {"auto": "Automatic", "rossmo": "Rossmo", "bayes": "Bayesian, independent trips"}
-METRICS = {
-    "euclidean": "Straight line",
-    "manhattan": "Street grid (Manhattan)",
-    "stretched": "Stretched along transit",
-    "network": "Street network",
-    "travel_time": "Travel time with transit",
-}
 DECAYS = {
     "power": "Power law (Rossmo)",
     "exponential": "Exponential",
@@ -22,7 +15,6 @@ DECAYS = {
     "lognormal": "Lognormal",
     "linear": "Linear",
 }
-_LAYERS_NEEDED = {"network": {"streets"}, "travel_time": {"streets", "transit"}}
 _RANGES = {
     "buffer_m": ("The buffer in metres", 0, 100_000),
     "reach_m": ("The reach in metres", 10, 500_000),
@@ -41,8 +33,8 @@ class ProfileSettings:
     metric: str | None = None
     decay: str | None = None
     buffer_m: float | None = None
-    f: float = 1.2
-    g: float = 1.2
+    f: float = ROSSMO_EXPONENT
+    g: float = ROSSMO_EXPONENT
     stretch: float | None = None
     bearing_deg: float | None = None
     reach_m: float | None = None
@@ -64,16 +56,3 @@ class ProfileSettings:
         for name, (label, low, high) in _RANGES.items():
             if (value := getattr(self, name)) is not None and not low <= value <= high:
                 raise InputError(f"{label} cannot be {value:g}; choose a value from {low:,} to {high:,}.")
-
-
-def usable_metrics(layers: Layers | None) -> list[str]:
-    """The distances that these layers allow."""
-    return [metric for metric in METRICS if _LAYERS_NEEDED.get(metric, set()) <= set(layers or {})]
-
-
-def require_layers(settings: ProfileSettings, layers: Layers) -> None:
-    """Refuse a distance whose layers are not loaded."""
-    if missing := _LAYERS_NEEDED.get(settings.metric or "", set()) - set(layers):
-        raise InputError(
-            f"This distance needs a {' and a '.join(sorted(missing))} layer; load it or choose another distance."
-        )

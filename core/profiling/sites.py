@@ -1,6 +1,6 @@
 """The crime sites of one series."""
 
-import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
 
@@ -25,7 +25,6 @@ class Sites:
     longitudes: np.ndarray
     starts: np.ndarray
     ends: np.ndarray
-    hour_known: np.ndarray
     weights: np.ndarray
 
     @classmethod
@@ -35,7 +34,6 @@ class Sites:
         longitudes: ArrayLike,
         starts: ArrayLike | None = None,
         ends: ArrayLike | None = None,
-        hour_known: ArrayLike | None = None,
         weights: ArrayLike | None = None,
     ) -> "Sites":
         """Check degrees and weights, and fill in what is not given."""
@@ -47,26 +45,19 @@ class Sites:
             raise InputError("A site's weight is not between 0 and 1; give its probability of belonging.")
         first = np.asarray(np.full(len(north), "NaT") if starts is None else starts, "datetime64[s]")
         last = first if ends is None else np.fmax(np.asarray(ends, "datetime64[s]"), first)
-        timed = ~np.isnat(first) & (True if hour_known is None else np.asarray(hour_known, bool))
-        return cls(north, east, first, last, timed, shares)
+        return cls(north, east, first, last, shares)
 
     @classmethod
     def from_table(cls, table: pd.DataFrame, weights: ArrayLike | None = None) -> "Sites":
         """From rows with `latitude` and `longitude`, and perhaps the incident table's time columns."""
-        starts, ends, hour_known = (table.get(name) for name in ("occurred_from", "occurred_to", "hour_known"))
-        return cls.build(table["latitude"], table["longitude"], starts, ends, hour_known, weights)
+        starts, ends = table.get("occurred_from"), table.get("occurred_to")
+        return cls.build(table["latitude"], table["longitude"], starts, ends, weights)
 
     def __len__(self) -> int:
         return len(self.latitudes)
 
     def take(self, rows: ArrayLike) -> "Sites":
-        """The sites at these rows, or under this mask."""
         return Sites(*(getattr(self, field.name)[np.asarray(rows)] for field in fields(self)))
-
-    @cached_property
-    def fingerprint(self) -> str:
-        """A digest of the content, for cache keys."""
-        return hashlib.sha256(b"".join(getattr(self, field.name).tobytes() for field in fields(self))).hexdigest()[:32]
 
     @cached_property
     def projection(self) -> LocalProjection:
@@ -122,13 +113,8 @@ class SolvedSeries:
     longitude: float
 
 
-def solved_series(table: pd.DataFrame, anchors: pd.DataFrame) -> list[SolvedSeries]:
-    """Match incidents' `series` to anchors (`series_id`, `latitude`, `longitude`), keeping those with enough sites."""
-    homes = anchors.dropna(subset=["latitude", "longitude"]).astype({"series_id": "str"})
-    homes = homes.drop_duplicates("series_id").set_index("series_id")
-    located = table[table["series"].isin(homes.index) & table["latitude"].notna()]
-    solved = [
-        SolvedSeries(str(name), Sites.from_table(rows), homes.at[name, "latitude"], homes.at[name, "longitude"])
-        for name, rows in located.groupby("series")
-    ]
+def solved_series(table: pd.DataFrame, anchors: Mapping[str, tuple[float, float]]) -> list[SolvedSeries]:
+    """Match located incidents' `series` to anchors, keeping those with enough sites."""
+    by_series = table[table["series"].isin(list(anchors))].groupby("series")
+    solved = [SolvedSeries(name, Sites.from_table(rows), *anchors[name]) for name, rows in by_series]
     return [series for series in solved if series.sites.distinct >= FEWEST_SITES]

@@ -1,15 +1,13 @@
-"""The one-page bulletin: its wording, which an analyst may edit, and its PDF."""
+"""The one-page bulletin: its text, which an analyst may edit, and its PDF."""
 
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-import pandas as pd
+import numpy as np
 
 from core import words
 from core.geography.mercator import Frame
-from core.profiling.sites import Sites
-from core.profiling.timing import busiest_hours, hour_by_weekday
 from core.reports.map_picture import frame_of, map_picture, region_words
 from core.reports.pdf import typeset
 from core.reports.redaction import without_narrative
@@ -51,14 +49,6 @@ class BulletinText:
     action: str
 
 
-def sites_of(dossier: Dossier) -> Sites:
-    """The members that have a place. As on the map page, a candidate's count by their probability of belonging."""
-    crimes = [crime for crime in dossier.members if crime.latitude is not None]
-    is_weighted = dossier.number is None and dossier.confidence is not None and dossier.is_probability
-    weights = [crime.probability if is_weighted and crime.probability is not None else 1 for crime in crimes]
-    return Sites.from_table(pd.DataFrame(map(vars, crimes)), weights)
-
-
 def shared_reasons(dossier: Dossier) -> list[Reason]:
     """What the crimes share, strongest first, apart from their narratives."""
     return telling(without_narrative(dossier.shared), 1)
@@ -66,25 +56,23 @@ def shared_reasons(dossier: Dossier) -> list[Reason]:
 
 def draft(dossier: Dossier, snapshot: Snapshot) -> BulletinText:
     """BulletinText that can be issued as it stands."""
-    shared = {reason.feature: reason for reason in shared_reasons(dossier)}
-    hours = shared.pop("hours").words if "hours" in shared else busiest_hours(sites_of(dossier))
+    shared = shared_reasons(dossier)
     steps = ["Compare new reports with this pattern, and send matches to the crime analyst."]
     if dossier.status != "closed":
-        steps.insert(
-            0, f"While the series lasts, patrol around the numbered crimes{' at these hours' if hours else ''}."
-        )
+        when = " at the peak hours" * any(reason.feature == "hours" for reason in shared)
+        steps.insert(0, f"While the series lasts, patrol around the numbered crimes{when}.")
     if snapshot.profiles:
         steps.append("Check known offenders with a home or workplace inside the solid line first.")
     offences = sorted({crime.offence for crime in dossier.members} - {""})
     name = dossier.title.partition(": ")[2] if dossier.number else ""
-    points = [f"{reason.label}: {reason.words}" for reason in shared.values()][:MOST_SHARED]
+    points = [f"{reason.label}: {reason.words}" for reason in shared][:MOST_SHARED]
     while len("\n".join(points)) > LIMITS["shared"]:
         points.pop()
     return BulletinText(
         title=(name or f"{offences[0].capitalize() if len(offences) == 1 else 'Crime'} {dossier.pattern}")[:MAX_TITLE],
         summary=dossier.sentence[: LIMITS["summary"]],
         shared="\n".join(points),
-        timing=" ".join(f"{part.rstrip('.')}." for part in (hours, dossier.tempo) if part),
+        timing=f"{dossier.hours} {dossier.tempo}".strip(),
         action=" ".join(steps),
     )
 
@@ -92,18 +80,18 @@ def draft(dossier: Dossier, snapshot: Snapshot) -> BulletinText:
 def bulletin_pdf(
     dossier: Dossier,
     snapshot: Snapshot,
-    wording: BulletinText,
+    written: BulletinText,
     masthead: Masthead,
     units: Units,
     *,
     addresses: bool = True,
 ) -> bytes:
     """The bulletin. The snapshot supplies the map: its backdrop, and its first profile if it has one."""
-    text = vars(wording) | vars(masthead)
+    text = vars(written) | vars(masthead)
     text |= {name: checked_text(text[name], f"{name} text", most) for name, most in LIMITS.items()}
     heat = snapshot.profiles[0].heat if snapshot.profiles else None
     frame = frame_of(snapshot, *MAP_SIZE_PX)
-    week = hour_by_weekday(sites_of(dossier))
+    week = np.array(dossier.week)
     districts = sorted({crime.district for crime in dossier.members} - {""})
     if len(districts) > MOST_DISTRICTS:
         districts[MOST_DISTRICTS - 1 :] = [f"{len(districts) - MOST_DISTRICTS + 1} more"]
@@ -115,13 +103,13 @@ def bulletin_pdf(
         {
             **text,
             **_cases(dossier, addresses),
-            "title": checked_title(wording.title),
+            "title": checked_title(written.title),
             "subtitle": " · ".join(filter(None, facts)),
             "shared": [line for line in map(str.strip, text["shared"].splitlines()) if line],
             "paper": masthead.paper if masthead.paper in PAPERS else "a4",
             "reference": f"Series {dossier.number}" if dossier.number else "Unconfirmed series",
             "confidence": dossier.confidence_words,
-            "issued": words.day(date.today()),
+            "issued": words.day(date.today()) + (f"; data to {words.day(dossier.as_of)}" if dossier.as_of else ""),
             "caution": CAUTION,
             "map": map_picture(snapshot, heat, frame, units),
             "map_caption": map_caption(snapshot, frame, units),

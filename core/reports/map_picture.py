@@ -61,7 +61,6 @@ def backdrop_of(layers: Layers, frame: Frame, places: tuple[np.ndarray, np.ndarr
 
 
 def encode_png(image: Image.Image) -> str:
-    """An image as a base64 PNG."""
     content = io.BytesIO()
     image.save(content, "PNG", compress_level=4)
     return base64.b64encode(content.getvalue()).decode()

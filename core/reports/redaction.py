@@ -54,7 +54,6 @@ def for_others(bundle: Bundle) -> Bundle:
 
 
 def without_narrative(reasons: tuple[Reason, ...]) -> tuple[Reason, ...]:
-    """The reasons that quote no narrative."""
     return tuple(reason for reason in reasons if reason.feature != "narrative")
 
 

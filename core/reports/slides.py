@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from datetime import datetime, timedelta
+from datetime import date
 from math import ceil
 from typing import Literal
 
 from core import words
-from core.casework.patterns.confirmed import Series
 from core.reports.pdf import typeset
-from core.timing.trends import PERIOD_DAYS, Comparison, DistrictTrend, Period, Trends
+from core.timing.parameters import PERIOD_DAYS
+from core.timing.trends import Comparison, DistrictTrend, Period, Trends
 
 DISTRICTS_PER_SLIDE = 10
 USUAL_DISTRICTS = 30
-SERIES_PER_GROUP = 4
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ def notice(title: str, sentence: str) -> Slide:
     return Slide("lists", title, sentence)
 
 
-def trend_slides(trends: Trends) -> list[Slide]:
+def trend_slides(trends: Trends, as_of: date) -> list[Slide]:
     """Every flagged district, then the busiest others up to three slides, spread evenly."""
     flagged = sum(district.flagged for district in trends.districts)
     shown = trends.districts[: max(flagged, USUAL_DISTRICTS)]
@@ -62,6 +61,8 @@ def trend_slides(trends: Trends) -> list[Slide]:
     remarks = ["▲ ▼ mark a change beyond Poisson noise. Late reports may still raise the latest count."]
     if left_off > 0:
         remarks.append(f"{words.counted(left_off, 'quieter district')} not shown, none of them flagged.")
+    if trends.latest.last < as_of:
+        remarks.append(f"{words.day(as_of)} is left out, since the data holds only part of it.")
     title = f"Last {PERIOD_DAYS} days: {_dates(trends.latest)}"
     header = ("District", f"Last {PERIOD_DAYS} days", f"The {PERIOD_DAYS} before", "A year ago")
     return [
@@ -75,23 +76,6 @@ def trend_slides(trends: Trends) -> list[Slide]:
         )
         for place in range(count)
     ]
-
-
-def casework_slide(series: Sequence[Series], now: datetime) -> Slide:
-    """Series confirmed in the last 28 days, the other active ones, and those closed in the last 28 days."""
-    since = now - timedelta(days=PERIOD_DAYS)
-    new = [each for each in series if each.status != "closed" and each.created_at >= since]
-    active = [each for each in series if each.status == "active" and each.created_at < since]
-    closed = [each for each in series if each.closed_at and each.closed_at >= since]
-    dormant = sum(each.status == "dormant" and each.created_at < since for each in series)
-    headline = f"{len(new)} confirmed and {len(closed)} closed in {PERIOD_DAYS} days; {len(active)} active from before."
-    return Slide(
-        "lists",
-        "Series",
-        headline if series else "No series has been confirmed yet.",
-        f"{words.counted(dormant, 'dormant series', 'dormant series')} not listed." if dormant else "",
-        groups=(_group("New", new), _group("Active", active), _group("Closed", closed)),
-    )
 
 
 def slides_pdf(slides: Sequence[Slide], footer: str) -> bytes:
@@ -131,13 +115,3 @@ def _compared(latest: int, earlier: Comparison | None) -> Cell:
     if earlier.change is None:
         return Cell(f"{earlier.count:,}")
     return Cell(f"{'▲ up' if latest > earlier.count else '▼ down'} from {earlier.count:,}", earlier.change)
-
-
-def _group(title: str, series: Sequence[Series]) -> Group:
-    entries = [
-        (each.title, f"{words.counted(len(each.members), 'crime')}{', dormant' if each.status == 'dormant' else ''}")
-        for each in series[:SERIES_PER_GROUP]
-    ]
-    if len(series) > SERIES_PER_GROUP:
-        entries.append((f"and {len(series) - SERIES_PER_GROUP} more", ""))
-    return Group(f"{title} ({len(series)})", tuple(entries))

@@ -1,11 +1,10 @@
 """What an analyst had on screen, as results rather than as the means to compute them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
 
-from core.casework.datasets.datasets import Version
 from core.geography.bounds import Bounds
 from core.profiling.heat import Heat
 from core.series.dossier import Dossier
@@ -77,12 +76,6 @@ class Snapshot:
     dataset_id: str | None = None
     backdrop: Backdrop | None = None
 
-    def pinned_to(self, version: Version | None) -> "Snapshot":
-        """With the data version that it came from."""
-        if version is None:
-            return self
-        return replace(self, source=f"{version.name}, version {version.number}", dataset_id=version.dataset_id)
-
     @property
     def marks(self) -> tuple[Site, ...]:
         """The crimes on its map: the sites given, or else the series' members."""
@@ -93,8 +86,3 @@ class Snapshot:
             for crime in self.dossier.members
             if crime.latitude is not None and crime.longitude is not None
         )
-
-    @property
-    def degrees(self) -> tuple[list[float], list[float]]:
-        """The latitudes and the longitudes of its marks."""
-        return [mark.latitude for mark in self.marks], [mark.longitude for mark in self.marks]

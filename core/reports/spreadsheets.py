@@ -17,7 +17,6 @@ PLAIN_NUMBER = r"[+-]?\d+(?:[.,]\d+)?"
 
 
 def spreadsheet(table: pd.DataFrame, kind: SpreadsheetKind) -> bytes:
-    """The table as a file with this suffix."""
     return to_excel(table) if kind == "xlsx" else to_csv(table)
 
 

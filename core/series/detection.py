@@ -10,6 +10,8 @@ from core.progress import Progress, part_of, silent
 from core.series.candidates import Candidate
 from core.series.settings import DetectionSettings
 
+_TYPES = {"series_id": int, "incident_id": "str", "confidence": float, "membership": float}
+
 
 def detect(
     incidents: Incidents,
@@ -20,9 +22,9 @@ def detect(
     """Candidate series among the located incidents, best first. `training` holds past series; baselines ignore it."""
     settings = settings or DetectionSettings()
     if settings.method == "evidence":
-        from core.series.evidence import model
+        from core.series.evidence.model import find_series, search_file
 
-        return model.detect(incidents, training, progress)
+        return find_series(search_file(incidents, training, progress)) if len(incidents.located()) >= 3 else []
 
     from core.series.cores.pipeline import find_candidates
 
@@ -48,4 +50,4 @@ def series_table(candidates: Sequence[Candidate]) -> pd.DataFrame:
         for number, candidate in enumerate(candidates, 1)
         for position, incident_id in enumerate(candidate.incident_ids)
     ]
-    return pd.DataFrame(rows, columns=["series_id", "incident_id", "confidence", "membership"])
+    return pd.DataFrame(rows, columns=list(_TYPES)).astype(_TYPES)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 import numpy as np
@@ -56,7 +56,7 @@ class Dossier:
     """A series with its evidence. `number` is None until an analyst confirms it.
 
     `confidence` is None for a set that no method proposed, and a rank score unless `is_probability`.
-    `fields` pairs each M.O. column with its label.
+    `fields` pairs each M.O. column with its label. `week` counts the crimes by weekday and hour.
     """
 
     title: str
@@ -74,10 +74,12 @@ class Dossier:
     pattern: str = "series"
     owner: str = ""
     fictional: bool = False
+    hours: str = ""
+    week: tuple[tuple[float, ...], ...] = ()
+    as_of: date | None = None
 
     @property
     def period(self) -> str:
-        """From the first crime to the last."""
         return words.period(self.members[0].occurred_from, self.members[-1].occurred_from)
 
     @property

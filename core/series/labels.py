@@ -24,9 +24,23 @@ def series_count(incidents: Incidents, smallest: int = SMALLEST_SERIES) -> int:
     return len(np.unique(codes[codes >= 0]))
 
 
-def has_labels(incidents: Incidents) -> bool:
-    """Whether there is any known series to score against."""
-    return series_count(incidents) > 0
+def linked_series(incidents: Incidents, links: pd.DataFrame) -> dict[str, str]:
+    """Each linked incident's series. Crimes that share a link join up, and a series with no name is numbered."""
+    from scipy.sparse import coo_array, csgraph
+
+    links = links.assign(row=incidents.ids.get_indexer(links["incident_id"])).query("row >= 0").sort_values("row")
+    nodes, distinct = pd.factorize(links["link"])
+    size = len(incidents) + len(distinct)
+    graph = coo_array((np.ones(len(links)), (links["row"], len(incidents) + nodes)), shape=(size, size))
+    numbers = pd.Series(pd.factorize(csgraph.connected_components(graph)[1][links["row"]])[0] + 1, links.index)
+    names = links["name"].astype("str").groupby(numbers).transform("min").fillna("Offender " + numbers.astype("str"))
+    return dict(zip(links["incident_id"], names, strict=True))
+
+
+def labelled(incidents: Incidents, series_by_id: Mapping[str, str]) -> Incidents:
+    """The same incidents with these series in place of their own."""
+    series = incidents.table["incident_id"].map(series_by_id).astype("str")
+    return replace(incidents, table=incidents.table.assign(series=series))
 
 
 def with_series(incidents: Incidents, series_by_id: Mapping[str, str]) -> Incidents:

@@ -66,7 +66,6 @@ def crime_curve(sets: Sequence[np.ndarray], confidence: Iterable[float], codes: 
 
 
 def rows_of_candidates(candidates: Sequence[Candidate], incidents: Incidents) -> list[np.ndarray]:
-    """Each candidate's rows."""
     rows = incidents.rows_of(incident_id for candidate in candidates for incident_id in candidate.incident_ids)
     return np.split(rows, np.cumsum([len(candidate.incident_ids) for candidate in candidates], dtype=int))[:-1]
 

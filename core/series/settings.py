@@ -33,7 +33,6 @@ class LearnedWeights:
 
     @property
     def optimality(self) -> str:
-        """What the solver proved, in words."""
         if self.optimal:
             return "The solver proved these weights the best for the sampled pairs."
         if self.gap is None:

@@ -17,7 +17,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from core.errors import InputError
+from core.errors import Answer, InputError
 from core.storage import database, schema
 from core.storage.cache import purge
 from core.storage.workspace import Workspace
@@ -28,6 +28,9 @@ MAX_MEMBER_BYTES = 10**9
 _MANIFEST = "throughline.json"
 _TABLES = [table for table in schema.metadata.sorted_tables if table not in schema.TRANSIENT]
 _ROWS_AT_ONCE = 500
+_JSON_COLUMNS = ("body", "candidates", "outcome")
+"""In every format there has been. The database knows them only as text."""
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, sa.exc.IntegrityError)
 
 
 def back_up(workspace: Workspace, archive: Path) -> dict[str, int]:
@@ -54,7 +57,7 @@ def back_up(workspace: Workspace, archive: Path) -> dict[str, int]:
 
 
 def restore(workspace: Workspace, archive: Path, replace: bool = False) -> dict[str, int]:
-    """Load a backup, wholly or not at all. Without `replace`, the workspace must hold no casework or accounts."""
+    """Load a backup of any format, wholly or not at all. Without `replace`, the workspace must hold no work."""
     if not archive.is_file():
         raise InputError(f"There is no file {archive}; check the path.")
     try:
@@ -62,26 +65,17 @@ def restore(workspace: Workspace, archive: Path, replace: bool = False) -> dict[
             manifest = json.loads(_read(zipped, _MANIFEST))
             database.require_known_format(manifest["format"], "backup")
             if not replace and _holds_work(db):
-                raise InputError(
-                    "This workspace is not empty; restore into a new one with --workspace, or add --replace to "
-                    "discard what it holds."
-                )
-            replaced = db.scalars(sa.select(schema.datasets.c.id)).all()
-            _clear(db)
-            counts = {table.name: _read_table(db, table, zipped) for table in _TABLES}
+                raise InputError("This workspace is not empty", Answer.EMPTY_WORKSPACE)
+            replaced, secret = db.scalars(sa.select(schema.datasets.c.id)).all(), workspace.secret
+            tables = _empty_tables(db, manifest["format"])
+            counts = {table.name: _read_table(db, table, zipped) for table in tables if table.name in manifest["rows"]}
             if counts != manifest["rows"] or len(zipped.filelist) != manifest["files"]:
                 raise zipfile.BadZipFile
+            database.upgrade(db)
+            db.execute(schema.settings.insert().values(name="secret", body=secret))
     except InputError:
         raise
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        LookupError,
-        TypeError,
-        ValueError,
-        sa.exc.IntegrityError,
-    ) as error:
+    except _DAMAGE as error:
         raise InputError(f"{archive} is damaged or is not a Throughline backup; nothing was changed.") from error
     for dataset_id in replaced:
         purge(workspace, dataset_id)
@@ -150,6 +144,19 @@ def _holds_work(db: sa.Connection) -> bool:
     return any(db.scalar(sa.select(table.c.id).limit(1)) for table in work)
 
 
-def _clear(db: sa.Connection) -> None:
-    for table in reversed(schema.metadata.sorted_tables):
-        db.execute(table.delete().where(_kept(table)))
+def _empty_tables(db: sa.Connection, version: int) -> list[sa.Table]:
+    """Replace the database with the tables of this format, so that a backup migrates as a workspace does."""
+    if version not in range(1, schema.FORMAT_VERSION + 1):
+        raise zipfile.BadZipFile
+    schema.metadata.drop_all(db)
+    db.exec_driver_sql("DROP TABLE alembic_version")
+    database.upgrade(db, version)
+    tables = sa.MetaData()
+
+    @sa.event.listens_for(tables, "column_reflect")
+    def typed(inspector: Any, table: sa.Table, column: dict[str, Any]) -> None:
+        if column["name"] in _JSON_COLUMNS or isinstance(column["type"], sa.DateTime):
+            column["type"] = schema.Json() if column["name"] in _JSON_COLUMNS else schema.Moment()
+
+    tables.reflect(db)
+    return tables.sorted_tables

@@ -89,7 +89,6 @@ def lookup(workspace: Workspace, dataset_id: str | None, key_parts: Any) -> Any:
 
 
 def purge(workspace: Workspace, dataset_id: str | None) -> None:
-    """Forget everything computed from a dataset."""
     group = dataset_id or _NO_DATASET
     with _memo_lock:
         for key in [key for key in _memo if key[0] == group]:

@@ -1,27 +1,17 @@
-"""The two places a cache can live. Neither ever fails: one that is damaged, full or unreachable is empty."""
+"""The two places for a cache of bytes by group and key. One that is damaged, full or unreachable is empty."""
 
 import logging
 import shutil
 import sqlite3
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import diskcache
 
 DISK_LIMIT_BYTES = 4 * 2**30
 
 log = logging.getLogger(__name__)
-
-
-class CacheBackend(Protocol):
-    """Bytes by key, in groups that are removed together."""
-
-    def get(self, group: str, key: str) -> bytes | None: ...
-
-    def put(self, group: str, key: str, value: bytes, keep_s: int) -> None: ...
-
-    def remove(self, group: str) -> None: ...
 
 
 class DiskCache:

@@ -74,13 +74,16 @@ def migrate(engine: sa.Engine) -> None:
     with engine.connect() as db:
         version = stored_format(db)
     require_known_format(version, "workspace")
-    if version == FORMAT_VERSION:
-        return
+    if version < FORMAT_VERSION:
+        with engine.begin() as db:
+            begin_writing(db)
+            upgrade(db)
+
+
+def upgrade(db: sa.Connection, version: int = FORMAT_VERSION) -> None:
+    """Apply the migrations up to this format, inside the caller's transaction."""
     from alembic import command, config
 
-    settings = config.Config()
+    settings = config.Config(attributes={"connection": db})
     settings.set_main_option("script_location", "core.storage:migrations")
-    with engine.begin() as db:
-        begin_writing(db)
-        settings.attributes["connection"] = db
-        command.upgrade(settings, "head")
+    command.upgrade(settings, str(version))

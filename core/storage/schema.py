@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Boolean, Column, ForeignKey, Integer, LargeBinary, Table, UniqueConstraint
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """The number of the newest migration."""
 
 
@@ -73,15 +73,15 @@ def light(table: Table) -> list[Column]:
     return [column for column in table.columns if not isinstance(column.type, LargeBinary)]
 
 
-def _table(name: str, *items: sa.schema.SchemaItem) -> Table:
-    """Blobs go last among `items`: SQLite reads through a row to reach a later column."""
+def _table(name: str, *items: str | sa.schema.SchemaItem) -> Table:
+    """A name among `items` is a column of text. Blobs go last: SQLite reads through a row to reach a later column."""
     return Table(
         name,
         metadata,
         Column("id", Text, primary_key=True, default=new_id),
         Column("created_at", Moment, nullable=False, default=now),
         Column("body", Json, nullable=False, default=dict),
-        *items,
+        *(_text(item) if isinstance(item, str) else item for item in items),
     )
 
 
@@ -107,39 +107,36 @@ def _updated_at() -> Column:
 
 settings = _table("settings", _text("name", unique=True))
 
-datasets = _table("datasets", _text("name"), _text("created_by"), _updated_at())
+datasets = _table("datasets", "name", "created_by", _updated_at())
 
 dataset_versions = _table(
     "dataset_versions",
     _dataset(),
     _integer("number"),
-    _text("created_by"),
+    "created_by",
     Column("incidents", LargeBinary, nullable=False),
     Column("rejected", LargeBinary),
     UniqueConstraint("dataset_id", "number"),
 )
 
-documents = _table("documents", _dataset(), _text("name"), UniqueConstraint("dataset_id", "name"))
+documents = _table("documents", _dataset(), "name", UniqueConstraint("dataset_id", "name"))
+
+known_series_files = _table("known_series_files", _dataset(), "name", "created_by")
 
 column_presets = _table("column_presets", _text("header_key", unique=True))
 
 layers = _table(
-    "layers",
-    _dataset(optional=True),
-    _text("kind"),
-    _text("name"),
-    _text("created_by"),
-    Column("content", LargeBinary, nullable=False),
+    "layers", _dataset(optional=True), "kind", "name", "created_by", Column("content", LargeBinary, nullable=False)
 )
 
-selections = _table("selections", _dataset(optional=True), _text("created_by"))
+selections = _table("selections", _dataset(optional=True), "created_by")
 
 runs = _table(
     "runs",
     _dataset(),
     _integer("version"),
     _text("request_key", index=True),
-    _text("created_by"),
+    "created_by",
     Column("candidates", Json, nullable=False, default=list),
 )
 
@@ -147,10 +144,10 @@ series = _table(
     "series",
     _dataset(),
     _integer("number"),
-    _text("name"),
-    _text("status"),
+    "name",
+    "status",
     _integer("revision", 1),
-    _text("created_by"),
+    "created_by",
     _updated_at(),
     UniqueConstraint("number"),
 )
@@ -160,27 +157,25 @@ series_events = _table(
     _dataset(),
     _parent("series_id", "series", optional=True),
     _integer("sequence", 0),
-    _text("action"),
-    _text("created_by"),
+    "action",
+    "created_by",
 )
 
-dismissals = _table("dismissals", _dataset(), _text("key"), _text("created_by"))
+dismissals = _table("dismissals", _dataset(), "key", "created_by")
 
 views = _table(
     "views",
     _dataset(optional=True),
-    _text("title"),
-    _text("created_by"),
+    "title",
+    "created_by",
     Column("expires_at", Moment),
     Column("revoked", Boolean, nullable=False, default=False),
     Column("snapshot", LargeBinary, nullable=False),
 )
 
-studies = _table(
-    "studies", _dataset(optional=True), _text("title"), _integer("revision", 1), _text("created_by"), _updated_at()
-)
+studies = _table("studies", _dataset(optional=True), "title", _integer("revision", 1), "created_by", _updated_at())
 
-uploads = _table("uploads", _text("filename"), _text("created_by"))
+uploads = _table("uploads", "filename", "created_by")
 
 upload_parts = _table(
     "upload_parts", _parent("upload_id", "uploads"), _integer("number"), Column("content", LargeBinary, nullable=False)
@@ -189,7 +184,7 @@ upload_parts = _table(
 users = _table(
     "users",
     _text("name", unique=True),
-    _text("role"),
+    "role",
     Column("password_hash", Text),
     Column("provider_subject", Text, unique=True),
     Column("disabled", Boolean, nullable=False, default=False),
@@ -200,16 +195,14 @@ users = _table(
 sessions = _table("sessions", _parent("user_id", "users"), Column("seen_at", Moment, nullable=False, default=now))
 
 # The trail names users and datasets without referring to them, so that it outlives both.
-audit = _table(
-    "audit", _text("user_name"), _text("action"), _text("address"), _text("details"), sa.Index(None, "created_at")
-)
+audit = _table("audit", "user_name", "action", "address", "details", sa.Index(None, "created_at"))
 
 jobs = _table(
     "jobs",
     _dataset(optional=True),
-    _text("work"),
+    "work",
     _text("status", index=True),
-    _text("created_by"),
+    "created_by",
     Column("heartbeat_at", Moment),
     Column("outcome", Json),
 )

@@ -2,11 +2,11 @@
 
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 import sqlalchemy as sa
 
@@ -14,6 +14,7 @@ from core.errors import InputError
 from core.storage.schema import new_id, now, upload_parts, uploads
 from core.storage.workspace import Workspace
 
+T = TypeVar("T")
 KEEP = timedelta(days=1)
 PART_BYTES = 8 * 2**20
 
@@ -47,6 +48,15 @@ def staged_upload(workspace: Workspace, upload_id: str) -> Iterator[Path]:
             with path.open("wb") as file:
                 file.writelines(db.scalars(parts, execution_options={"yield_per": 1}))
         yield path
+
+
+def read_once(workspace: Workspace, upload_id: str, read: Callable[[Path], T]) -> T:
+    """What `read` makes of a file, which then goes whether or not it could be read."""
+    try:
+        with staged_upload(workspace, upload_id) as path:
+            return read(path)
+    finally:
+        discard_upload(workspace, upload_id)
 
 
 def discard_upload(workspace: Workspace, upload_id: str) -> None:

@@ -14,7 +14,8 @@ import sqlalchemy as sa
 
 from core.errors import InputError
 from core.storage import database, faults, schema
-from core.storage.cache_backends import CacheBackend, DiskCache, RedisCache
+from core.storage.cache_backends import DiskCache, RedisCache
+from core.units import Units
 
 READ_ONLY = "This is a read-only demo, so nothing can be changed; install Throughline to work on your own data."
 _WRITABLE_WHEN_READ_ONLY = (schema.runs, schema.selections, schema.jobs)
@@ -37,7 +38,7 @@ class Workspace:
         return self.directory, self.database_url, self.redis_url
 
     @cached_property
-    def cache(self) -> CacheBackend:
+    def cache(self) -> DiskCache | RedisCache:
         """Where results that can be computed again are kept."""
         return RedisCache(self.redis_url) if self.redis_url else DiskCache(self.directory / "cache")
 
@@ -45,6 +46,11 @@ class Workspace:
     def secret(self) -> str:
         """The random key, made with the workspace, that signs its cookies and cache entries."""
         return self.setting("secret")
+
+    @property
+    def units(self) -> Units:
+        """Kilometres unless the agency has chosen miles."""
+        return Units(self.setting("units", Units.KILOMETRES))
 
     @contextmanager
     def transaction(self) -> Iterator[sa.Connection]:
@@ -70,7 +76,6 @@ class Workspace:
             yield db
 
     def setting(self, name: str, default: Any = None) -> Any:
-        """A value that holds for the whole workspace."""
         return self._get(schema.settings, default, name=name)
 
     def set_setting(self, name: str, value: Any) -> None:

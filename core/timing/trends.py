@@ -10,16 +10,11 @@ from scipy.special import bdtr, pdtr
 
 from core.errors import InputError
 from core.incidents.table import Incidents
+from core.timing.as_of import dated_by_month, start_days
+from core.timing.parameters import CUT_SHORT_BELOW, FALSE_ALARM_RATE, MISSED_INCIDENTS, PERIOD_DAYS, SHORTEST_HOLE_DAYS
 
-PERIOD_DAYS = 28
-FALSE_ALARM_RATE = 0.05
-"""The chance that anything at all is flagged when nothing has changed."""
 WHOLE_AREA = "All districts"
 NO_DISTRICT = "No district given"
-# A silence in which this many incidents were due means missing data, not a lull.
-MISSED_INCIDENTS = 14
-SHORTEST_GAP_DAYS = 3
-STRAY_INCIDENTS = 4
 
 
 @dataclass(frozen=True)
@@ -50,7 +45,6 @@ class DistrictTrend:
 
     @property
     def flagged(self) -> bool:
-        """Whether either change is beyond noise."""
         return any(comparison and comparison.change for comparison in (self.previous, self.last_year))
 
 
@@ -65,13 +59,13 @@ class Trends:
     districts: tuple[DistrictTrend, ...]
 
 
-def district_trends(incidents: Incidents) -> Trends:
-    """Count incidents, placed or not, by the day their window opens, up to the data's last full day."""
+def district_trends(incidents: Incidents, as_of: date) -> Trends:
+    """Count incidents, placed or not, by the day their window opens, up to the last full day by `as_of`."""
     table = incidents.table
-    if (table["occurred_to"] - table["occurred_from"]).median() > pd.Timedelta(days=7):
+    if dated_by_month(table):
         raise InputError("Most of these incidents are dated only to the month; 28-day trends need the day.")
-    days = table["occurred_from"].to_numpy().astype("datetime64[D]").astype(int)
-    end = _last_full_day(days)
+    days = start_days(incidents)
+    end = _last_full_day(days, (as_of - date(1970, 1, 1)).days)
     year_ago = (pd.Timestamp(end, unit="D") - pd.DateOffset(years=1) - pd.Timestamp(0)).days
     ends = (end, end - PERIOD_DAYS, year_ago)
     inside = [(days > last - PERIOD_DAYS) & (days <= last) for last in ends]
@@ -117,20 +111,15 @@ def _compared(latest: int, earlier: int, flagged: bool, comparable: bool) -> Com
     return Comparison(int(earlier), ("up" if latest > earlier else "down") if flagged else None)
 
 
-def _last_full_day(days: np.ndarray) -> int:
-    """The data's end, ignoring a few mistyped later dates and a final day cut short by the export."""
-    trailing = np.searchsorted(days, days, "right") - np.searchsorted(days, days - PERIOD_DAYS, "right")
-    daily_rate = np.median(trailing) / PERIOD_DAYS
-    silent_days = days[STRAY_INCIDENTS:] - days[:-STRAY_INCIDENTS] - 1
-    steady = days[STRAY_INCIDENTS:][silent_days * daily_rate < MISSED_INCIDENTS]
-    end = int(steady[-1] if steady.size else days[-1])
+def _last_full_day(days: np.ndarray, end: int) -> int:
+    """The day before the data's end, if the export cut that one short."""
     recent_rate = np.count_nonzero((days >= end - PERIOD_DAYS) & (days < end)) / PERIOD_DAYS
-    return end - 1 if pdtr(np.count_nonzero(days == end), recent_rate) < 0.001 else end
+    return end - 1 if pdtr(np.count_nonzero(days == end), recent_rate) < CUT_SHORT_BELOW else end
 
 
 def _period(days: np.ndarray, last: int, daily_rate: float) -> Period:
     first = last - PERIOD_DAYS + 1
     seen = np.concatenate([[first - 1], days[(days >= first) & (days <= last)], [last + 1]])
     longest_silence = np.diff(seen).max() - 1
-    gap = longest_silence >= SHORTEST_GAP_DAYS and longest_silence * daily_rate >= MISSED_INCIDENTS
+    gap = longest_silence >= SHORTEST_HOLE_DAYS and longest_silence * daily_rate >= MISSED_INCIDENTS
     return Period(np.datetime64(first, "D").item(), np.datetime64(last, "D").item(), bool(days[0] <= first and not gap))

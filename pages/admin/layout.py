@@ -4,12 +4,12 @@ from datetime import date, timedelta
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, ctx, dcc, html
+from dash import Input, Output, State, ctx, dcc, html, register_page
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
 from components.panels import page_heading
-from components.routing import PageRequest, keep_in_url, page
+from components.routing import PageRequest, keep_in_url
 from components.server.access import Role, audit, callback, notify
 from core.accounts import accounts
 from core.accounts.audit import AuditFilter, entries_table, recorded_actions
@@ -25,9 +25,7 @@ TABS = {"accounts": "Accounts", "audit": "Audit trail", "links": "Shared links"}
 _SEARCH = ("audit-words", "audit-action", "audit-first-day", "audit-last-day")
 
 
-@page("/admin", "Admin", Role.ADMINISTRATOR)
 def layout(request: PageRequest) -> Component:
-    """Three tabs, each a table with its controls."""
     workspace = current_workspace()
     contents = {
         "accounts": panels.accounts_panel(accounts.list_accounts(workspace)),
@@ -45,6 +43,9 @@ def layout(request: PageRequest) -> Component:
     return html.Div([page_heading("Administration", "Who can get in, and what have they seen?"), tabs])
 
 
+register_page(__name__, "/admin", order=8, name="Admin", layout=layout, role=Role.ADMINISTRATOR)
+
+
 keep_in_url(tab=Input("admin-tab", "value"))
 
 
@@ -59,10 +60,8 @@ keep_in_url(tab=Input("admin-tab", "value"))
     State("new-through-provider", "checked"),
     role=Role.ADMINISTRATOR,
     writes=True,
-    prevent_initial_call=True,
 )
 def add_account(_: int, name: str, role: str, password: str, through_provider: bool) -> tuple[list[dict], str, str]:
-    """Make an account and empty the form."""
     workspace = current_workspace()
     with workspace.transaction():
         user = accounts.add_account(workspace, name, ACCOUNT_ROLES[role], None if through_provider else password)
@@ -71,12 +70,7 @@ def add_account(_: int, name: str, role: str, password: str, through_provider: b
     return panels.account_rows(accounts.list_accounts(workspace)), "", ""
 
 
-@callback(
-    Output("chosen-account", "children"),
-    Input("accounts", "selectedRows"),
-    role=Role.ADMINISTRATOR,
-    prevent_initial_call=True,
-)
+@callback(Output("chosen-account", "children"), Input("accounts", "selectedRows"), role=Role.ADMINISTRATOR)
 def choose_account(rows: list[dict] | None) -> Component:
     """Show the controls for the account picked in the table."""
     return panels.account_editor(accounts.find_account(current_workspace(), rows[0]["name"]) if rows else None)
@@ -92,7 +86,6 @@ def choose_account(rows: list[dict] | None) -> Component:
     State("account-password", "value"),
     role=Role.ADMINISTRATOR,
     writes=True,
-    prevent_initial_call=True,
 )
 def save_account(clicks: int | None, name: str, role: str, enabled: bool, password: str) -> tuple[list[dict], str]:
     """Apply the whole form or none of it, and lift any lockout."""
@@ -116,6 +109,7 @@ def save_account(clicks: int | None, name: str, role: str, enabled: bool, passwo
     Input("admin-tab", "value"),
     *(Input(control, "value") for control in _SEARCH),
     role=Role.ADMINISTRATOR,
+    on_arrival=True,
 )
 def search_audit(tab: str, *search: Any) -> tuple[list[dict], str]:
     """The newest entries that match."""
@@ -129,7 +123,6 @@ def search_audit(tab: str, *search: Any) -> tuple[list[dict], str]:
     Input("export-audit", "n_clicks"),
     *(State(control, "value") for control in _SEARCH),
     role=Role.ADMINISTRATOR,
-    prevent_initial_call=True,
 )
 def export_audit(_: int, *search: Any) -> dict:
     """Every entry that matches, as CSV."""
@@ -150,7 +143,6 @@ def _search(words: str | None, action: str | None, *days: str | None) -> AuditFi
     State("links-lifetime", "value"),
     role=Role.ADMINISTRATOR,
     writes=True,
-    prevent_initial_call=True,
 )
 def change_links(_: int, __: int, rows: list[dict] | None, days: str) -> list[dict]:
     """Revoke the ticked links, or set when they expire."""

@@ -66,7 +66,6 @@ def accounts_panel(accounts: list[Account]) -> Component:
 
 
 def account_rows(accounts: list[Account]) -> list[dict]:
-    """The accounts as rows of their table."""
     return [
         {
             "name": account.user.name,
@@ -79,7 +78,6 @@ def account_rows(accounts: list[Account]) -> list[dict]:
 
 
 def account_editor(account: Account | None) -> Component:
-    """The controls for one account."""
     if account is None:
         return empty_state("Choose an account in the table.")
     user = account.user
@@ -95,7 +93,6 @@ def account_editor(account: Account | None) -> Component:
 
 
 def audit_panel(actions: list[str]) -> Component:
-    """The trail and its search."""
     search = [
         dmc.TextInput(id="audit-words", label="Search", placeholder="Name, id or address", debounce=250, w=260),
         dmc.Select(id="audit-action", label="Action", data=actions, placeholder="Any", clearable=True),
@@ -141,7 +138,6 @@ def links_panel(views: list[View]) -> Component:
 
 
 def link_rows(views: list[View]) -> list[dict]:
-    """The views as rows of their table."""
     return [
         {
             "id": view.id,

@@ -1,22 +1,22 @@
 """A dataset as it stands: its last import, its offences and its versions."""
 
 import io
-from typing import Any
 
 import dash_mantine_components as dmc
 import flask
 from dash import Input, Output, State, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
+from components.controls import offence_options
+from components.known_series import known_series_panel
 from components.markup import markup
-from components.options import offence_options
 from components.panels import note, panel, stat
 from components.routing import link, navigate
 from components.server.access import Role, audit, callback, current_user, notify, read_only, route
-from components.upload import upload_box
 from core.casework.datasets import datasets
 from core.casework.datasets.datasets import Version
-from core.casework.datasets.importing import MOST_OFFENCES, import_labels
+from core.casework.datasets.importing import MOST_OFFENCES
+from core.casework.patterns.known_series import KnownSeries
 from core.incidents.columns.proposal import PERSONAL, PROTECTED
 from core.reports.spreadsheets import to_csv
 from core.storage.workspace import current_workspace
@@ -27,7 +27,6 @@ _VERSIONS_SHOWN = 200
 
 
 def dataset_panels(latest: Version) -> Component:
-    """The panels of one dataset."""
     history = datasets.versions(current_workspace(), latest.dataset_id)
     last_file = next((each for each in history if each.report), None)
     rows = history[:_VERSIONS_SHOWN]
@@ -35,18 +34,19 @@ def dataset_panels(latest: Version) -> Component:
         "Versions", markup("data/versions.html", versions=rows), term="saved views keep the one they were made on"
     )
     stores = dcc.Store("data-dataset-id", data=latest.dataset_id)
-    return html.Div([_summary(latest), last_file and _last_import(last_file), versions, stores], className="stack")
+    known = known_series_panel(KnownSeries(current_workspace(), latest))
+    panels = [_summary(latest), last_file and _last_import(last_file), known, versions]
+    return html.Div([*panels, stores], className="stack")
 
 
 def _summary(latest: Version) -> Component:
     workspace = current_workspace()
     incidents, counts = datasets.load(workspace, latest.id), datasets.load_all(workspace, latest.id).offence_counts
-    starts = incidents.table["occurred_from"]
     figures = [
         stat(f"{len(incidents):,}", "incidents"),
         stat(f"{len(incidents.located()):,}", "with a usable place"),
         stat(str(len(incidents.fields)), "M.O. fields"),
-        stat(period(starts.iloc[0], starts.iloc[-1]), "period"),
+        stat(period(incidents.table["occurred_from"].iloc[0], datasets.as_of(workspace, latest.id)), "period"),
     ]
     offences = dmc.MultiSelect(
         id="data-dataset-offences",
@@ -79,17 +79,15 @@ def _management(latest: Version) -> Component:
     name = dmc.TextInput(id="data-new-name", label="Name", value=latest.name)
     rename = dmc.Button("Rename", id="data-rename", variant="default", disabled=read_only())
     delete = dmc.Button("Delete dataset", id="data-delete", variant="default", disabled=read_only())
-    hint = html.Span("A table of incident numbers and offenders, for learning and evaluation.", className="soft")
     warning = html.P(
         f"{latest.name} will be deleted for good, with its versions, series, shared views and case studies."
     )
     confirm = dmc.Button("Delete for good", id="data-delete-confirm", color="red.9", mt="md")
     controls = [
-        html.Div([upload_box("data-labels", "Add known series"), hint], className="row"),
         html.Div([name, rename, delete], className="fields"),
         dmc.Modal([warning, confirm], id="data-delete-dialog", title="Delete this dataset?"),
     ]
-    return html.Details([html.Summary("Known series, rename or delete"), html.Div(controls, className="stack")])
+    return html.Details([html.Summary("Rename or delete"), html.Div(controls, className="stack")])
 
 
 def _last_import(version: Version) -> Component:
@@ -120,36 +118,26 @@ def download_rejected(version_id: str) -> flask.Response:
     return flask.send_file(io.BytesIO(to_csv(rows)), as_attachment=True, download_name="rejected-rows.csv")
 
 
-_EDIT: dict[str, Any] = {"role": Role.ANALYST, "writes": True, "prevent_initial_call": True}
 _DATASET = State("data-dataset-id", "data")
 
 
-@callback(Input("data-choose", "n_clicks"), State("data-dataset-offences", "value"), _DATASET, **_EDIT)
+@callback(
+    Input("data-choose", "n_clicks"), State("data-dataset-offences", "value"), _DATASET, role=Role.ANALYST, writes=True
+)
 def choose_offences(_: int, offences: list[str], dataset_id: str) -> None:
-    """Make a version with other offences."""
     datasets.choose_offences(current_workspace(), dataset_id, offences, current_user().name)
     audit("edit", what="offences", dataset=dataset_id)
     navigate(link("/data", dataset=dataset_id))
 
 
-@callback(Input("data-labels", "data"), _DATASET, **_EDIT)
-def add_labels(upload: dict[str, str], dataset_id: str) -> None:
-    """Make a version with known series."""
-    count = import_labels(current_workspace(), dataset_id, upload["id"], current_user().name)
-    audit("import", what="labels", dataset=dataset_id)
-    notify(f"The dataset now has {count:,} known series.")
-    navigate(link("/data", dataset=dataset_id))
-
-
-@callback(Input("data-rename", "n_clicks"), State("data-new-name", "value"), _DATASET, **_EDIT)
+@callback(Input("data-rename", "n_clicks"), State("data-new-name", "value"), _DATASET, role=Role.ANALYST, writes=True)
 def rename(_: int, name: str, dataset_id: str) -> None:
-    """Rename the dataset."""
     datasets.rename_dataset(current_workspace(), dataset_id, name)
     audit("edit", what="name", dataset=dataset_id)
     navigate(link("/data", dataset=dataset_id))
 
 
-@callback(Input("data-delete-confirm", "n_clicks"), _DATASET, **_EDIT)
+@callback(Input("data-delete-confirm", "n_clicks"), _DATASET, role=Role.ANALYST, writes=True)
 def delete(_: int, dataset_id: str) -> None:
     """Delete the dataset and all that came from it."""
     datasets.delete_dataset(current_workspace(), dataset_id)

@@ -6,11 +6,18 @@ import dash_mantine_components as dmc
 from dash import Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
+from components.controls import options_of
 from components.maps.tile_server import tile_server_control
 from components.markup import markup
-from components.options import options_of
 from components.panels import panel
-from components.server.access import Role, audit, callback, current_user, notify, read_only
+from components.server.access import (
+    Role,
+    audit,
+    callback,
+    current_user,
+    notify,
+    read_only,
+)
 from components.server.jobs import Job
 from components.upload import upload_box
 from core.casework.layers import import_layer, list_layers, remove_layer
@@ -72,7 +79,6 @@ def _listing() -> Component:
     *(State(f"layer-{name}", "value") for name in ("kind", "field", "crs", "table")),
     role=Role.ANALYST,
     writes=True,
-    prevent_initial_call=True,
 )
 def start_import(upload: dict[str, str] | None, _: int, kind: str, *options: str | None) -> None:
     """Read the uploaded file in the background."""
@@ -83,11 +89,8 @@ def start_import(upload: dict[str, str] | None, _: int, kind: str, *options: str
     IMPORT.start(upload_id=upload["id"], kind=kind, field=field, crs=crs, table=table, user=current_user().name)
 
 
-@callback(
-    Output("layer-list", "children"), Input(IMPORT.result_id, "data"), role=Role.ANALYST, prevent_initial_call=True
-)
+@callback(Output("layer-list", "children"), Input(IMPORT.result_id, "data"), role=Role.ANALYST)
 def show_imported(layer_id: str) -> Component:
-    """List the new layer."""
     audit("import", what="layer", layer=layer_id)
     notify("The layer is added.")
     return _listing()
@@ -98,10 +101,8 @@ def show_imported(layer_id: str) -> Component:
     Input("layer-to-remove", "data"),
     role=Role.ANALYST,
     writes=True,
-    prevent_initial_call=True,
 )
 def remove(pressed: dict[str, Any]) -> Component:
-    """Remove a layer."""
     remove_layer(current_workspace(), pressed["value"])
     audit("delete", what="layer", layer=pressed["value"])
     return _listing()

@@ -1,10 +1,10 @@
 """Did my file load correctly?"""
 
-from dash import html
+from dash import html, register_page
 from dash.development.base_component import Component
 
 from components.panels import empty_state, page_heading, panel
-from components.routing import PageRequest, page
+from components.routing import PageRequest
 from components.server.access import Role
 from components.upload import upload_box
 from pages.data.dataset import dataset_panels
@@ -15,7 +15,6 @@ from pages.data.review_form import review_form
 _HINT = "or drop it here: CSV, Excel, Parquet, GeoJSON, GeoPackage or a zipped shapefile, with dates and coordinates."
 
 
-@page("/data", "Data", Role.ANALYST)
 def layout(request: PageRequest) -> Component:
     """The upload, then either the file under review or the dataset as it stands."""
     nothing = panel("Incidents", empty_state("No dataset is open. Load an export from your records system above."))
@@ -28,3 +27,6 @@ def layout(request: PageRequest) -> Component:
         html.Div(html.Div([current, layers_panel()], className="columns data-dataset"), id="data-dataset"),
     ]
     return html.Div([page_heading("Data", "Did my file load correctly?"), html.Div(parts, className="stack data-page")])
+
+
+register_page(__name__, "/data", order=1, name="Data", layout=layout, role=Role.ANALYST)

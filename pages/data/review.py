@@ -1,6 +1,5 @@
 """An uploaded file under review: its proposed roles, the analyst's corrections, and the import."""
 
-import re
 from dataclasses import asdict, replace
 from datetime import date
 from pathlib import PurePath
@@ -10,20 +9,21 @@ from zoneinfo import available_timezones
 from dash import ClientsideFunction, Input, Output, State, clientside_callback, ctx, html, no_update, set_props
 from dash.development.base_component import Component
 
-from components.options import offence_options
+from components.controls import offence_options
 from components.panels import failed_state, note
 from components.routing import link, navigate
 from components.server.access import Role, audit, callback, current_user
 from components.server.jobs import Job
 from core.casework.datasets import datasets
 from core.casework.datasets.importing import import_upload, preview_upload
+from core.errors import Answer
 from core.geography.crs import crs_names
 from core.incidents.lookups import read_code_book, read_groups
 from core.incidents.options import ReadOptions
-from core.storage.uploads import discard_upload, staged_upload
+from core.storage.uploads import discard_upload, read_once
 from core.storage.workspace import current_workspace
 from core.words import counted, period
-from pages.data.preview_map import preview_map
+from pages.data.review_form import preview_map
 from pages.data.row_counts import account_of_rows, column_roles
 
 PREVIEW = Job("data-preview", preview_upload, role=Role.ANALYST, writes=True)
@@ -31,11 +31,15 @@ IMPORT = Job("data-import", import_upload, role=Role.ANALYST, writes=True)
 
 NEW = "new"
 _DATE_ORDERS = {"day": True, "month": False}
+_REMEDIES = {
+    Answer.CRS: "choose the file's coordinate system below",
+    Answer.DATE_ORDER: "choose below what 03/04 means in this file",
+    Answer.DATE_COLUMN: "under Columns, give one the role “Date (from)”",
+    Answer.PLACE_COLUMNS: "geocode its addresses, or under Columns say which hold latitude and longitude",
+}
 
 
-@callback(
-    Input("data-upload", "data"), State("data-draft", "data"), role=Role.ANALYST, writes=True, prevent_initial_call=True
-)
+@callback(Input("data-upload", "data"), State("data-draft", "data"), role=Role.ANALYST, writes=True)
 def begin(upload: dict[str, str], draft: dict[str, Any] | None) -> None:
     """Preview a new upload in place of any other."""
     if draft:
@@ -55,18 +59,17 @@ def begin(upload: dict[str, str], draft: dict[str, Any] | None) -> None:
     Input(PREVIEW.result_id, "data"),
     State("data-crs-question", "hidden"),
     role=Role.ANALYST,
-    prevent_initial_call=True,
 )
 def show(preview: dict[str, Any], crs_hidden: bool) -> tuple[Any, ...]:
-    """Fill the review from a preview."""
-    options, question = ReadOptions.from_json(preview["options"]), preview.get("question")
+    options = ReadOptions.from_json(preview["options"])
+    answer = Answer[preview["answer"]] if preview.get("answer") else None
     if preview["first"]:
         _start_controls(preview, options)
-    if question == "crs" or options.crs:
+    if answer is Answer.CRS or options.crs:
         _set("data-crs-question", hidden=False)
         if crs_hidden or preview["first"]:
             _set("data-crs", data=crs_names())
-    if question == "day_first":
+    if answer is Answer.DATE_ORDER:
         _set("data-order-question", hidden=False)
     books = [counted(len(options.code_book), "code")] * bool(options.code_book)
     books += [f"groups for {counted(len(options.groups), 'field')}"] * bool(options.groups)
@@ -75,18 +78,18 @@ def show(preview: dict[str, Any], crs_hidden: bool) -> tuple[Any, ...]:
     draft = {"upload_id": preview["upload_id"], "options": preview["options"], "ready": "problem" not in preview}
     return (
         [*remembered, column_roles(preview["columns"], editable=True)],
-        _account(preview),
+        _account(preview, answer),
         preview_map(preview["points"], preview["zone"]) if draft["ready"] else None,
         offence_options(preview.get("offences", ())),
         draft,
     )
 
 
-def _account(preview: dict[str, Any]) -> list[Component]:
+def _account(preview: dict[str, Any], answer: Answer | None) -> list[Component]:
     if "problem" in preview:
-        # The same sentence serves the command line, where it ends with the flags to use.
-        words = re.sub(r" \(--[^)]*\)|, as in --crs [\w:]+", "", preview["problem"])
-        return [html.P(preview["file_name"]), note(words, "warning") if preview["question"] else failed_state(words)]
+        words = f"{preview['problem']}; {_REMEDIES.get(answer, answer.value)}." if answer else preview["problem"]
+        is_question = answer in (Answer.CRS, Answer.DATE_ORDER)
+        return [html.P(preview["file_name"]), note(words, "warning") if is_question else failed_state(words)]
     dates = period(*map(date.fromisoformat, preview["period"]))
     return [html.P(f"{preview['file_name']}, {dates}"), account_of_rows(preview["report"])]
 
@@ -127,7 +130,6 @@ def _set(component_id: str, **props: Any) -> None:
     State("data-draft", "data"),
     role=Role.ANALYST,
     writes=True,
-    prevent_initial_call=True,
 )
 def correct(correction: Any, code_book: Any, groups: Any, crs: Any, order: Any, *rest: Any) -> None:
     """Preview again whenever a role or an option changes."""
@@ -140,20 +142,12 @@ def correct(correction: Any, code_book: Any, groups: Any, crs: Any, order: Any, 
     if ctx.triggered_id == "data-correction":
         options = options.with_role(correction["column"], correction["role"])
     elif ctx.triggered_id == "data-code-book":
-        options = replace(options, code_book=_read_once(code_book, read_code_book))
+        options = replace(options, code_book=read_once(current_workspace(), code_book["id"], read_code_book))
     elif ctx.triggered_id == "data-groups":
-        options = replace(options, groups=_read_once(groups, read_groups))
+        options = replace(options, groups=read_once(current_workspace(), groups["id"], read_groups))
     if options != before:
         _set("data-draft", data=draft | {"options": asdict(options), "ready": False})
         PREVIEW.start(upload_id=draft["upload_id"], options=asdict(options))
-
-
-def _read_once(upload: dict[str, str], read: Any) -> Any:
-    try:
-        with staged_upload(current_workspace(), upload["id"]) as path:
-            return read(path)
-    finally:
-        discard_upload(current_workspace(), upload["id"])
 
 
 @callback(
@@ -161,7 +155,6 @@ def _read_once(upload: dict[str, str], read: Any) -> Any:
     Output("data-offences", "value"),
     Input("data-destination", "value"),
     role=Role.ANALYST,
-    prevent_initial_call=True,
 )
 def follow_destination(destination: str) -> tuple[bool, Any]:
     """A dataset that exists has a name, and offences already chosen."""
@@ -178,31 +171,21 @@ def follow_destination(destination: str) -> tuple[bool, Any]:
     State("data-name", "value"),
     role=Role.ANALYST,
     writes=True,
-    prevent_initial_call=True,
 )
 def start_import(_: int, draft: dict[str, Any], offences: list[str] | None, destination: str, name: str) -> None:
-    """Import the file as previewed."""
     dataset_id = None if destination == NEW else destination
     audit("import", dataset=dataset_id, upload=draft["upload_id"])
     what = {"upload_id": draft["upload_id"], "options": draft["options"], "offences": offences or []}
     IMPORT.start(**what, dataset_id=dataset_id, name=name or "", user=current_user().name)
 
 
-@callback(Input(IMPORT.result_id, "data"), role=Role.ANALYST, prevent_initial_call=True)
+@callback(Input(IMPORT.result_id, "data"), role=Role.ANALYST)
 def show_dataset(result: dict[str, str]) -> None:
-    """Open the dataset that the file went into."""
     navigate(link("/data", dataset=result["dataset_id"]))
 
 
-@callback(
-    Input("data-discard", "n_clicks"),
-    State("data-draft", "data"),
-    role=Role.ANALYST,
-    writes=True,
-    prevent_initial_call=True,
-)
+@callback(Input("data-discard", "n_clicks"), State("data-draft", "data"), role=Role.ANALYST, writes=True)
 def discard(_: int, draft: dict[str, Any]) -> None:
-    """Take the raw file off the server."""
     discard_upload(current_workspace(), draft["upload_id"])
     navigate()
 

@@ -1,11 +1,15 @@
-"""The controls for reviewing an uploaded file."""
+"""The controls and the map for reviewing an uploaded file."""
 
+import dash_leaflet as dl
 import dash_mantine_components as dmc
+import numpy as np
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from components.maps.base import base_map
 from components.panels import panel
 from components.upload import upload_box
+from core.geography.bounds import Bounds, unwrapped
 
 _EVERY_WORD = {"searchable": True, "clearable": True, "limit": 40, "filter": {"function": "everyWord"}}
 
@@ -51,3 +55,16 @@ def _more_options() -> Component:
         dmc.Select(id="data-zone", label="Time zone for UTC times", placeholder="From the places", **_EVERY_WORD),
     ]
     return html.Details([html.Summary("Code book and other options"), html.Div(controls, className="stack")])
+
+
+def preview_map(points: list[list[float]], zone: str | None) -> Component:
+    """A sample of the places. Their position is also put in words, since there may be no basemap to check it by."""
+    latitudes, longitudes = np.array(points).T
+    bounds = Bounds.around(latitudes, longitudes, margin=0.05, trim=0.005)
+    north, east = bounds.centre
+    geometry = {"type": "MultiPoint", "coordinates": np.c_[unwrapped(longitudes, east), latitudes].tolist()}
+    dots = dl.GeoJSON(data={"type": "Feature", "geometry": geometry}, pointToLayer={"variable": "throughline.dot"})
+    where = f"Around {abs(north):.2f}°{'NS'[north < 0]}, {abs(east):.2f}°{'EW'[east < 0]}"
+    caption = html.P(f"{where}, {f'in the {zone} time zone' if zone else 'which is at sea'}.", className="soft")
+    # The key makes a corrected preview a new map, fitted to its own points.
+    return html.Div([base_map("data-preview", bounds, dots, height=200), caption], key=str(bounds))

@@ -1,16 +1,15 @@
 """The evaluation page: how far detection and profiles can be trusted on this data."""
 
-from dash import dcc, html
+from dash import dcc, html, register_page
 from dash.development.base_component import Component
 
 from components.markup import markup
 from components.panels import empty_state, failed_state, page_heading, panel
-from components.routing import PageRequest, link, page
+from components.routing import PageRequest, link
 from components.server.access import Role
-from components.waiting import Awaited, Request
+from components.waiting import Awaited
 from core.casework.datasets import datasets
 from core.casework.evaluations import Evaluations, run_evaluation
-from core.casework.preferences import units_of
 from core.storage.workspace import current_workspace
 from pages.evaluation.profile_results import profile_results
 from pages.evaluation.series_results import series_results
@@ -34,13 +33,13 @@ def _results(evaluations: Evaluations, tab: str) -> list[Component] | None:
         add = dcc.Link("Add addresses on the map page", href=link("/map", dataset=evaluations.version.dataset_id))
         return [panel("No solved series", empty_state(words, add))]
     accuracy = evaluations.of_profiles()
-    return profile_results(accuracy, units_of(evaluations.workspace)) if accuracy else None
+    return profile_results(accuracy, evaluations.workspace.units) if accuracy else None
 
 
-def _finished(arguments: Request, _: dict[str, str]) -> list[Component] | Component:
+def _finished(version_id: str, tab: str) -> list[Component] | Component:
     workspace = current_workspace()
-    evaluations = Evaluations(workspace, datasets.version(workspace, arguments["version_id"]))
-    return _results(evaluations, arguments["subject"]) or failed_state(
+    evaluations = Evaluations(workspace, datasets.version(workspace, version_id))
+    return _results(evaluations, tab) or failed_state(
         "The known series changed meanwhile, or the result could not be kept; reload the page."
     )
 
@@ -51,10 +50,9 @@ _EVALUATION = Awaited("evaluation", run_evaluation, _finished)
 def _waiting(version: datasets.Version, tab: str) -> Component:
     arguments = {"dataset_id": version.dataset_id, "version_id": version.id, "subject": tab}
     about = "The result is remembered until the data or its known series change."
-    return _EVALUATION.waiting(_WAITING[tab], about, arguments, {})
+    return _EVALUATION.waiting(_WAITING[tab], about, arguments, version.id, tab)
 
 
-@page("/evaluation", "Evaluation", Role.ANALYST, needs_dataset=True)
 def layout(request: PageRequest) -> Component:
     """The chosen tab's results, computed in the background if need be."""
     tab = request.choice("tab", "series", _TABS)
@@ -66,3 +64,6 @@ def layout(request: PageRequest) -> Component:
             html.Div(content, className="stack"),
         ]
     )
+
+
+register_page(__name__, "/evaluation", order=5, name="Evaluation", layout=layout, role=Role.ANALYST, needs_dataset=True)

@@ -1,19 +1,18 @@
 """Where a dataset's known series come from, and training the cores method on them."""
 
-from typing import Any
-
 import dash_mantine_components as dmc
 from dash import Input, State, dcc, html
 from dash.development.base_component import Component
 
-from components.panels import empty_state, panel, stat
+from components.known_series import known_series_panel
+from components.panels import empty_state, panel
 from components.routing import link, navigate
-from components.server.access import Role, audit, callback, notify, read_only
+from components.server.access import Role, audit, callback, read_only
 from components.server.jobs import Job
-from components.upload import upload_box
 from core.casework.datasets import datasets
-from core.casework.patterns.known_series import KnownSeries, forget_offenders, link_offenders, train_dataset
-from core.casework.patterns.weights import store_weights, stored_weights
+from core.casework.patterns.fitting import train_dataset
+from core.casework.patterns.known_series import KnownSeries
+from core.casework.patterns.searches import store_weights, stored_weights
 from core.series.cores.learning import FEWEST_SERIES
 from core.series.labels import series_count
 from core.series.settings import LearnedWeights
@@ -22,8 +21,6 @@ from core.words import counted
 from pages.evaluation.series_results import weights_chart
 
 TRAINING = Job("training", train_dataset, role=Role.ANALYST, writes=True)
-_SOURCES = {"column": "from a series column", "file": "from a file of offenders", "confirmed": "confirmed here"}
-_EDIT: dict[str, Any] = {"role": Role.ANALYST, "writes": True, "prevent_initial_call": True}
 _VERSION = State("training-version", "data")
 
 
@@ -49,17 +46,6 @@ def training_panels(known: KnownSeries) -> list[Component]:
     """The known series by source, and the stored weights."""
     dataset_id = known.version.dataset_id
     learned, enough = stored_weights(known.workspace, dataset_id), series_count(known.incidents, 2) >= FEWEST_SERIES
-    sources = panel(
-        "Known series",
-        html.Div([stat(f"{count:,}", _SOURCES[name]) for name, count in known.counts().items()], className="row"),
-        upload_box(
-            "training-upload",
-            "Add a file of offenders",
-            "Two columns: incident number and offender. Crimes that share an offender become one series. "
-            "Names are not kept.",
-        ),
-        html.Div(_button("Remove the file's series", "unlink", bool(known.from_file)), className="row"),
-    )
     about = "Training sets how much each feature counts in the similarity graph and the cores method."
     if not enough:
         about += f" It needs at least {FEWEST_SERIES} known series."
@@ -73,48 +59,27 @@ def training_panels(known: KnownSeries) -> list[Component]:
         actions=buttons,
     )
     return [
-        html.Div([sources, weights], className="columns evaluation-row"),
+        html.Div([known_series_panel(known), weights], className="columns evaluation-row"),
         dcc.Store("training-version", data=known.version.id),
     ]
 
 
-def _edited(version_id: str, what: str) -> datasets.Version:
-    """The version being changed, with the change audited and the page due to be drawn again."""
-    version = datasets.version(current_workspace(), version_id)
-    audit("edit", what=what, dataset=version.dataset_id)
-    navigate()
-    return version
-
-
-@callback(Input("training-upload", "data"), _VERSION, **_EDIT)
-def add_offenders(upload: dict[str, str], version_id: str) -> None:
-    """Take series from the uploaded file."""
-    count = link_offenders(current_workspace(), datasets.version(current_workspace(), version_id), upload["id"])
-    notify(f"The file links {counted(count, 'series', 'series')}.")
-    _edited(version_id, "offender links")
-
-
-@callback(Input("training-unlink", "n_clicks"), _VERSION, **_EDIT)
-def remove_offenders(_: int, version_id: str) -> None:
-    """Drop the file's series."""
-    forget_offenders(current_workspace(), _edited(version_id, "offender links").dataset_id)
-
-
-@callback(Input("training-start", "n_clicks"), _VERSION, **_EDIT)
+@callback(Input("training-start", "n_clicks"), _VERSION, role=Role.ANALYST, writes=True)
 def train(_: int, version_id: str) -> None:
-    """Queue the training."""
     dataset_id = datasets.version(current_workspace(), version_id).dataset_id
     audit("run", what="training", dataset=dataset_id)
     TRAINING.start(dataset_id=dataset_id, version_id=version_id)
 
 
-@callback(Input(TRAINING.result_id, "data"), role=Role.ANALYST, prevent_initial_call=True)
+@callback(Input(TRAINING.result_id, "data"), role=Role.ANALYST)
 def show_trained(_: str) -> None:
     """Draw the page again, with the new weights."""
     navigate()
 
 
-@callback(Input("training-forget", "n_clicks"), _VERSION, **_EDIT)
+@callback(Input("training-forget", "n_clicks"), _VERSION, role=Role.ANALYST, writes=True)
 def forget(_: int, version_id: str) -> None:
-    """Go back to weights from the data alone."""
-    store_weights(current_workspace(), _edited(version_id, "weights").dataset_id, None)
+    dataset_id = datasets.version(current_workspace(), version_id).dataset_id
+    store_weights(current_workspace(), dataset_id, None)
+    audit("edit", what="weights", dataset=dataset_id)
+    navigate()

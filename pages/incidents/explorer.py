@@ -8,10 +8,9 @@ import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
-from components.icons import icon
-from components.options import offence_options
+from components.controls import icon, offence_options
 from components.tables import grid
-from core.casework.datasets.exploring import described
+from core.casework.exploring import described
 from core.incidents.filters import IncidentFilter, commonest_values
 from core.incidents.table import Incidents
 

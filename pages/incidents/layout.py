@@ -6,16 +6,15 @@ from typing import Any
 
 import dash_mantine_components as dmc
 import flask
-from dash import ClientsideFunction, Input, Output, State, clientside_callback, ctx, dcc, html, no_update
+from dash import ClientsideFunction, Input, Output, State, clientside_callback, ctx, dcc, html, no_update, register_page
 from dash.development.base_component import Component
 
 from components.maps.base import base_map, map_id
 from components.panels import page_heading
-from components.routing import PageRequest, keep_in_url, link, navigate, page
+from components.routing import PageRequest, keep_in_url, link, navigate
 from components.server.access import Role, audit, callback, route
-from core.casework.datasets import datasets
-from core.casework.datasets.exploring import EVERYTHING, Exploration, load_filter, save_filter
 from core.casework.datasets.selections import save_selection
+from core.casework.exploring import EVERYTHING, Exploration, load_filter, save_filter
 from core.errors import InputError
 from core.geography.bounds import Bounds
 from core.reports.spreadsheets import spreadsheet
@@ -34,9 +33,7 @@ _ONWARD = {
 }
 
 
-@page("/incidents", "Incidents", Role.ANALYST, needs_dataset=True)
 def layout(request: PageRequest) -> Component:
-    """Filters above a table and a map."""
     workspace, version = current_workspace(), request.data
     filter_id = request.text("filter", EVERYTHING)
     wanted, found = load_filter(workspace, filter_id), Exploration.of(workspace, version.id, filter_id)
@@ -58,6 +55,9 @@ def layout(request: PageRequest) -> Component:
             *(dcc.Store(f"incidents-{name}", data=data) for name, data in stores.items()),
         ]
     )
+
+
+register_page(__name__, "/incidents", order=2, name="Incidents", layout=layout, role=Role.ANALYST, needs_dataset=True)
 
 
 def _onward_buttons() -> list[Component]:
@@ -90,14 +90,12 @@ def _points_url(version_id: str, filter_id: str) -> str:
 
 @route("/points/incidents/<version_id>/<filter_id>", role=Role.ANALYST)
 def points(version_id: str, filter_id: str) -> flask.Response:
-    """The matching incidents' places."""
     found = Exploration.of(current_workspace(), version_id, filter_id)
     return points_response(*found.places())
 
 
 @route("/download/incidents/<version_id>/<filter_id>.<any(csv, xlsx):kind>", role=Role.ANALYST)
 def download(version_id: str, filter_id: str, kind: Any) -> flask.Response:
-    """The matching incidents as a spreadsheet."""
     table = Exploration.of(current_workspace(), version_id, filter_id).download()
     audit("export", what="incidents", version=version_id, rows=len(table))
     return flask.send_file(io.BytesIO(spreadsheet(table, kind)), as_attachment=True, download_name=f"incidents.{kind}")
@@ -119,7 +117,6 @@ def download(version_id: str, filter_id: str, kind: Any) -> flask.Response:
     },
     _PAGE,
     role=Role.ANALYST,
-    prevent_initial_call=True,
 )
 def apply_filter(controls: dict[str, Any], place: dict[str, str]) -> tuple[str, str, str]:
     """Save the filter; the table and the map then ask for what it lets through."""
@@ -138,7 +135,6 @@ def apply_filter(controls: dict[str, Any], place: dict[str, str]) -> tuple[str, 
     State("incidents-filter", "data"),
     _PAGE,
     role=Role.ANALYST,
-    prevent_initial_call=True,
 )
 def send_rows(request: dict[str, Any], filter_id: str, place: dict[str, str]) -> Any:
     """The block of rows that the table has scrolled to."""
@@ -150,13 +146,7 @@ def send_rows(request: dict[str, Any], filter_id: str, place: dict[str, str]) ->
     return {"rowData": rows, "rowCount": len(found.rows)}
 
 
-@callback(
-    Output("incidents-card", "children"),
-    Input("incidents-opened", "data"),
-    _PAGE,
-    role=Role.ANALYST,
-    prevent_initial_call=True,
-)
+@callback(Output("incidents-card", "children"), Input("incidents-opened", "data"), _PAGE, role=Role.ANALYST)
 def show_incident(incident_id: str | None, place: dict[str, str]) -> Component | None:
     """The incident that was clicked, on the map or in the table."""
     if incident_id is None:
@@ -168,7 +158,7 @@ def show_incident(incident_id: str | None, place: dict[str, str]) -> Component |
         dcc.Link("Find similar", href=href, className="button small"),
         html.Button("Close", className="button small close-card"),
     )
-    return incident_card(datasets.load(workspace, place["version"]), incident_id, *actions)
+    return incident_card(Exploration.of(workspace, place["version"], EVERYTHING).incidents, incident_id, *actions)
 
 
 @callback(
@@ -177,7 +167,6 @@ def show_incident(incident_id: str | None, place: dict[str, str]) -> Component |
     State("incidents-filter", "data"),
     _PAGE,
     role=Role.ANALYST,
-    prevent_initial_call=True,
 )
 def send_onward(*values: Any) -> None:
     """Open another page on the ticked incidents or, with none ticked, on all that match."""

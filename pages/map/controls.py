@@ -7,10 +7,11 @@ import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
-from components.options import options_of
+from components.controls import options_of
 from core.casework.patterns.references import SeriesChoice
 from core.geography.layers import Layers
-from core.profiling.settings import DECAYS, METRICS, MODELS, ProfileSettings, usable_metrics
+from core.profiling.settings import DECAYS, MODELS, ProfileSettings
+from core.profiling.travel.metrics import METRICS
 from core.units import Units
 from core.words import chance, counted
 from pages.map.request import POINTS, TOP_SHARES, MapRequest
@@ -25,10 +26,9 @@ INFERRED_BUFFER = 0.5
 
 
 def toolbar(request: MapRequest, choices: Sequence[SeriesChoice], layers: Layers) -> Component:
-    """The controls that are always in view."""
     series = {choice.reference: _series_label(choice) for choice in choices} | {POINTS: "Points that I click or paste"}
-    offered = [*usable_metrics(layers), request.text("metric")]
-    metrics = {metric: label for metric, label in METRICS.items() if metric in offered}
+    chosen = request.text("metric")
+    metrics = {name: each.label for name, each in METRICS.items() if name == chosen or set(each.layers) <= set(layers)}
     buffer_m = request.number("buffer")
     slider = dmc.Slider(
         id="map-buffer",

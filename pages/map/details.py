@@ -6,12 +6,12 @@ import numpy as np
 from dash.development.base_component import Component
 
 from components.markup import markup
-from core.casework.preferences import units_of
-from core.casework.profiles.solved import calibrated_on, solved_count
+from core.casework.patterns.known_series import KnownSeries
+from core.casework.profiles.solved import anchors_of, calibrated_on
 from core.geography.projection import LocalProjection
 from core.profiling.centres import centre_of_minimum_distance, mean_centre
-from core.profiling.timing import busiest_hours, hour_by_weekday, tempo
 from core.storage.workspace import current_workspace
+from core.timing.hours import hour_by_weekday
 from pages.map.exports import export_link
 from pages.map.request import MapRequest
 
@@ -20,13 +20,12 @@ MOST_INFLUENTIAL = 5
 
 
 def detail(request: MapRequest) -> Component:
-    """The open tab's content."""
     context = _CONTEXTS[request.tab](request) if request.tab in _CONTEXTS else {}
     return markup(
         f"map/{request.tab}.html",
         request=request,
         shown=list(zip(request.titles, request.shown, strict=True)),
-        units=units_of(current_workspace()),
+        units=current_workspace().units,
         ranked=_addresses(request) if request.rankings else None,
         calibrated_on=calibrated_on(current_workspace(), request.dataset_id) if request.dataset_id else 0,
         **context,
@@ -43,14 +42,8 @@ def _crimes(request: MapRequest) -> dict[str, object]:
 
 
 def _next(request: MapRequest) -> dict[str, object]:
-    hours = hour_by_weekday(request.sites)
-    return {
-        "tempo": tempo(request.sites),
-        "busiest": busiest_hours(request.sites),
-        "hours": hours.round(2).tolist() if hours.any() else None,
-        "peak": hours.max(),
-        "record": request.profilings[0].measured("track record"),
-    }
+    hours = hour_by_weekday(request.members)
+    return {"said": request.when_next, "hours": hours.round(2).tolist() if hours.any() else None, "peak": hours.max()}
 
 
 def _addresses(request: MapRequest) -> dict[str, object]:
@@ -68,7 +61,7 @@ def _addresses(request: MapRequest) -> dict[str, object]:
 
 
 def _solved(request: MapRequest) -> dict[str, object]:
-    solved = solved_count(current_workspace(), request.dataset_id) if request.dataset_id else 0
+    solved = len(anchors_of(KnownSeries(current_workspace(), request.version))) if request.version else 0
     if request.anchor is None:
         return {"solved": solved}
     from_anchor = LocalProjection(*request.anchor)

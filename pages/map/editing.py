@@ -13,10 +13,10 @@ from components.server.jobs import Job
 from core.casework.profiles.places import add_points, save_places
 from core.casework.profiles.profiles import measure
 from core.casework.profiles.solved import add_anchors, calibrate_dataset, forget_calibration, set_anchors
-from core.errors import InputError
+from core.errors import Answer, InputError, worded
 from core.geography.bounds import unwrapped
 from core.incidents.sites import parse_sites, read_sites
-from core.storage.uploads import discard_upload, staged_upload
+from core.storage.uploads import read_once
 from core.storage.workspace import current_workspace
 from core.words import counted
 from pages.map.request import MapRequest
@@ -25,7 +25,12 @@ INFLUENCE = Job("influence", measure, role=Role.ANALYST)
 TRACK_RECORD = Job("track-record", measure, role=Role.ANALYST)
 CALIBRATION = Job("calibration", calibrate_dataset, role=Role.ANALYST, writes=True)
 _REQUEST = State("map-request", "data")
-_ON_A_GESTURE: dict[str, Any] = {"role": Role.ANALYST, "prevent_initial_call": True}
+_REMEDIES = {
+    Answer.CRS: "give latitudes and longitudes instead",
+    Answer.DATE_ORDER: "write them like 2026-04-03, or leave them out",
+    Answer.PLACE_COLUMNS: "give each place a latitude and a longitude",
+}
+_read_places = worded(_REMEDIES)(read_sites)
 
 clientside_callback(
     ClientsideFunction("mapPage", "click"),
@@ -48,7 +53,7 @@ def _clicked_places(clicks: list[dict[str, float]]) -> pd.DataFrame:
     return pd.DataFrame({"latitude": places["lat"], "longitude": unwrapped(places["lng"], 0)}).round(6)
 
 
-@callback(Input("map-clicked", "data"), State("map-fixed", "data"), **_ON_A_GESTURE)
+@callback(Input("map-clicked", "data"), State("map-fixed", "data"), role=Role.ANALYST)
 def take_clicks(clicked: dict[str, Any], fixed: dict[str, str]) -> None:
     """The browser sends every click since the points were last stored, so that quick clicks are not lost."""
     workspace, places = current_workspace(), _clicked_places(clicked["places"])
@@ -58,7 +63,7 @@ def take_clicks(clicked: dict[str, Any], fixed: dict[str, str]) -> None:
         set_props("map-points", {"data": add_points(workspace, fixed["dataset"], clicked["after"], places)})
 
 
-@callback(Input("map-paste", "n_clicks"), State("map-pasted", "value"), _REQUEST, **_ON_A_GESTURE)
+@callback(Input("map-paste", "n_clicks"), State("map-pasted", "value"), _REQUEST, role=Role.ANALYST)
 def paste_points(_: int, text: str | None, query: dict[str, str]) -> None:
     """They may lie anywhere, so the page opens again on their ground."""
     pasted = _typed_places(text)
@@ -77,26 +82,17 @@ clientside_callback(ClientsideFunction("mapPage", "clear"), Input("map-clear", "
     Input("map-anchor-typed", "n_submit"),
     State("map-anchor-typed", "value"),
     State("map-fixed", "data"),
-    **_ON_A_GESTURE,
+    role=Role.ANALYST,
 )
 def type_anchor(_clicks: int, _submits: int, text: str | None, fixed: dict[str, str]) -> str:
-    """Take a typed anchor."""
     return save_places(current_workspace(), fixed["dataset"], _typed_places(text))
 
 
+@worded(_REMEDIES)
 def _typed_places(text: str | None) -> pd.DataFrame:
     if not (text or "").strip():
         raise InputError("The box is empty; type a latitude and a longitude, such as 41.0021, -41.0153.")
     return parse_sites(text or "")
-
-
-def _uploaded_places(upload: dict[str, str]) -> pd.DataFrame:
-    """The raw file may hold names, so it goes whether or not it reads."""
-    try:
-        with staged_upload(current_workspace(), upload["id"]) as path:
-            return read_sites(path)
-    finally:
-        discard_upload(current_workspace(), upload["id"])
 
 
 @callback(
@@ -104,33 +100,32 @@ def _uploaded_places(upload: dict[str, str]) -> pd.DataFrame:
     Input("map-addresses-upload", "data"),
     _REQUEST,
     running=[(Output("map-addresses-reading", "hidden"), False, True)],
+    role=Role.ANALYST,
     writes=True,
-    **_ON_A_GESTURE,
 )
 def load_addresses(upload: dict[str, str], query: dict[str, str]) -> str:
-    """Keep a list of addresses to rank."""
-    addresses = _uploaded_places(upload)
+    addresses = read_once(current_workspace(), upload["id"], _read_places)
     audit("import", what="addresses", count=len(addresses))
     return save_places(current_workspace(), MapRequest.of(query).dataset_id, addresses)
 
 
-@callback(Input("map-anchors-upload", "data"), _REQUEST, writes=True, **_ON_A_GESTURE)
+@callback(Input("map-anchors-upload", "data"), _REQUEST, role=Role.ANALYST, writes=True)
 def load_anchors(upload: dict[str, str], query: dict[str, str]) -> None:
     """Record where solved series' offenders were based."""
-    anchors = _uploaded_places(upload)
+    anchors = read_once(current_workspace(), upload["id"], _read_places)
     count = add_anchors(current_workspace(), MapRequest.of(query).data, anchors)
     audit("import", what="anchors", count=count)
     notify(f"{count:,} of the file's {anchors['series_id'].nunique():,} series are known here and now have an anchor.")
     _repaint(query)
 
 
-@callback(Input("map-influence", "data"), _REQUEST, **_ON_A_GESTURE)
+@callback(Input("map-influence", "data"), _REQUEST, role=Role.ANALYST)
 def start_influence(_: dict[str, Any], query: dict[str, str]) -> None:
     """Leave each crime out in turn."""
     INFLUENCE.start(what="influence", **MapRequest.of(query).profilings[0].as_arguments())
 
 
-@callback(Input("map-command", "data"), _REQUEST, writes=True, **_ON_A_GESTURE)
+@callback(Input("map-command", "data"), _REQUEST, role=Role.ANALYST, writes=True)
 def change_solved_cases(pressed: dict[str, Any], query: dict[str, str]) -> None:
     """Record this series' anchor, calibrate, or forget the calibration."""
     workspace, request = current_workspace(), MapRequest.of(query)

@@ -7,17 +7,16 @@ import pandas as pd
 from dash import State, html
 from dash.development.base_component import Component
 
+from components.controls import menu
 from components.maps.base import map_id
-from components.menus import menu
 from components.reports.actions import register_report_actions
 from components.routing import link
 from components.server.access import Role, audit, route
-from core.casework.patterns.dossiers import dossier_of
-from core.casework.preferences import units_of
-from core.casework.sharing.publishing import shown_profile
+from core.casework.patterns.dossiers import dossier_in
+from core.casework.patterns.searches import Search
+from core.casework.sharing.publishing import OnScreen, pinned, shown_profile
 from core.errors import InputError
-from core.profiling.settings import METRICS
-from core.profiling.timing import busiest_hours, tempo
+from core.profiling.travel.metrics import METRICS
 from core.reports.gis_files import regions_geojson, regions_kml, surface_geotiff
 from core.reports.snapshot import Listing, Site, Snapshot
 from core.reports.spreadsheets import to_csv, to_excel
@@ -41,7 +40,6 @@ def export_menu() -> Component:
 
 
 def export_link(request: MapRequest, name: str) -> str:
-    """Where a file of this request is."""
     return link(f"/map/export/{name}", **request.query)
 
 
@@ -66,7 +64,7 @@ def export(name: str) -> flask.Response:
 
 
 def _address_table(request: MapRequest) -> pd.DataFrame:
-    units = units_of(current_workspace())
+    units = current_workspace().units
     if not request.rankings:
         raise InputError("There are no addresses to export; load a list on the Addresses tab.")
     ranked = request.rankings[0]
@@ -74,27 +72,27 @@ def _address_table(request: MapRequest) -> pd.DataFrame:
     return ranked[["rank", "label", "latitude", "longitude"]].rename(columns={"label": "address"}).assign(**searched)
 
 
-def snapshot_of(query: dict[str, str]) -> Snapshot:
-    """What is on screen."""
+def on_screen(query: dict[str, str]) -> OnScreen:
+    """The maps, and the table on the open tab."""
     workspace, request = current_workspace(), MapRequest.of(query)
-    units, choice = units_of(workspace), request.crimes.choice
+    units, choice = workspace.units, request.crimes.choice
     has_dossier = choice is not None and len(choice.incident_ids) <= MAX_CRIMES
     profiles = tuple(
         shown_profile(title, mapped, units) for title, mapped in zip(request.titles, request.shown, strict=True)
     )
     sites = request.crimes.table[["latitude", "longitude"]].itertuples()
-    return Snapshot(
-        dossier=dossier_of(workspace, request.data, choice) if choice and has_dossier else None,
+    snapshot = Snapshot(
+        dossier=dossier_in(Search(workspace, request.data), choice) if choice and has_dossier else None,
         profiles=profiles,
         sites=tuple(Site(number, latitude, longitude, number in request.off) for number, latitude, longitude in sites),
         anchors=(request.anchor,) if request.scores and request.anchor else (),
         listings=_listings(request, units),
         settings=_settings(request, units),
-    ).pinned_to(request.version)
+    )
+    return OnScreen(pinned(snapshot, request.version), request.sites)
 
 
 def _listings(request: MapRequest, units: Units) -> tuple[Listing, ...]:
-    """The open tab's table."""
     if request.rankings:
         first = _address_table(request).head(ADDRESSES_SHARED)
         return (Listing("Addresses, ranked", tuple(first.columns), tuple(map(tuple, first.astype("str").to_numpy()))),)
@@ -105,10 +103,8 @@ def _listings(request: MapRequest, units: Units) -> tuple[Listing, ...]:
         )
         return (Listing("How the profile did", ("Model", "Hit score", "Searched", "Error"), rows, for_others=True),)
     if request.tab == "next":
-        pace, record = tempo(request.sites), request.profilings[0].measured("track record")
-        said = {"Tempo": pace and pace.describe(), "Hours": busiest_hours(request.sites), "Record": record}
-        lines = tuple((topic, words) for topic, words in said.items() if words)
-        return (Listing("When next", ("Topic", "Forecast"), lines, for_others=True),) if lines else ()
+        lines = tuple((topic, words) for topic, words in request.when_next.items() if words)
+        return (Listing("When next", ("Topic", "Forecast"), lines, for_others=True),)
     return ()
 
 
@@ -116,7 +112,7 @@ def _settings(request: MapRequest, units: Units) -> tuple[tuple[str, str], ...]:
     settings = request.settings
     stated = {
         "Model": " and ".join(request.titles),
-        "Distance": METRICS.get(settings.metric or "", ""),
+        "Distance": METRICS[settings.metric].label if settings.metric else "",
         "Buffer": "" if settings.buffer_m is None else units.distance(settings.buffer_m),
         "Crimes switched off": ", ".join(map(str, sorted(request.off))),
         "Population": "" if settings.use_population else "Not used",
@@ -125,4 +121,4 @@ def _settings(request: MapRequest, units: Units) -> tuple[tuple[str, str], ...]:
     return tuple((label, value) for label, value in stated.items() if value)
 
 
-register_report_actions("map", [State("map-request", "data")], snapshot_of, map_id=map_id("map-0"))
+register_report_actions("map", [State("map-request", "data")], on_screen, map_id=map_id("map-0"))

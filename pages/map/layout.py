@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import dash_leaflet as dl
 import dash_mantine_components as dmc
-from dash import ClientsideFunction, Input, State, clientside_callback, dcc, html
+from dash import ClientsideFunction, Input, State, clientside_callback, dcc, html, register_page
 from dash.development.base_component import Component
 
 from components.maps.base import base_map
@@ -12,13 +12,12 @@ from components.maps.crimes import bounds_of, point_layer
 from components.maps.tile_server import tile_server_control
 from components.panels import page_heading
 from components.reports.actions import report_actions
-from components.routing import PageRequest, page
+from components.routing import PageRequest
 from components.server.access import Role
 from components.upload import upload_box
 from core.casework.datasets import datasets
 from core.casework.layers import layers_at, layers_in, list_layers
 from core.casework.patterns.references import SeriesChoice, selection_reference, series_choices
-from core.casework.preferences import units_of
 from core.casework.profiles.places import CrimeSites
 from core.errors import InputError
 from core.geography.bounds import Bounds
@@ -36,7 +35,6 @@ _CHOICES_TRIED = 8
 _MOST_TAIL = 2
 
 
-@page("/map", "Map", Role.ANALYST)
 def layout(address: PageRequest) -> Component:
     """One series on one or two maps, with the result beside it."""
     choices = series_choices(current_workspace(), address.version) if address.version else []
@@ -67,6 +65,9 @@ def layout(address: PageRequest) -> Component:
             *stores,
         ]
     )
+
+
+register_page(__name__, "/map", order=4, name="Map", layout=layout, role=Role.ANALYST)
 
 
 def _series(address: PageRequest, choices: list[SeriesChoice]) -> str:
@@ -158,7 +159,7 @@ def _side_panel(request: MapRequest, layers: Layers) -> Component:
             html.Div(solved_cases, className="stack", hidden=request.version is None),
         ],
         "settings": [
-            *settings_form(request, layers, units_of(current_workspace())),
+            *settings_form(request, layers, current_workspace().units),
             _detail("settings"),
             tile_server_control(),
         ],

@@ -31,12 +31,10 @@ def map_crimes(request: MapRequest) -> list[MapCrime]:
 
 
 def crime_layer(request: MapRequest, side: int, view: Bounds) -> Component:
-    """Their markers on one map."""
     return crime_markers(f"map-{side}", map_crimes(request), view)
 
 
 def crime_list(request: MapRequest) -> Component:
-    """A switch for each crime."""
     crimes = list(zip(map_crimes(request), request.crimes.table["weight"], strict=True))
     return markup("map/crime_list.html", crimes=crimes, left_out=request.crimes.left_out)
 

@@ -8,7 +8,6 @@ from dash import ALL, ClientsideFunction, Input, Output, State, clientside_callb
 from components.maps.heat import heat_legend, heat_overlay
 from components.panels import failed_state, note
 from components.server.access import Role, callback
-from core.casework.preferences import units_of
 from core.casework.profiles.profiles import MappedSurface
 from core.errors import InputError
 from core.geography.bounds import Bounds
@@ -51,7 +50,6 @@ clientside_callback(
     Input("map-request", "data"),
     role=Role.ANALYST,
     running=[(Output("map-busy", "data"), True, False)],
-    prevent_initial_call=True,
 )
 def paint(query: dict[str, str]) -> tuple[Any, ...]:
     """A profile that cannot be made clears the maps, so that an old one is never taken for the answer."""
@@ -84,7 +82,7 @@ def _buffer(request: MapRequest, mapped: MappedSurface) -> dict[str, Any]:
     assert mapped.profile is not None
     buffer_m, points = mapped.profile.buffer_m, request.sites.points
     spread_m = np.median(np.hypot(*(points - np.median(points, axis=0)).T))
-    size = units_of(current_workspace()).distance(buffer_m) if buffer_m else "none"
+    size = current_workspace().units.distance(buffer_m) if buffer_m else "none"
     return {
         "metres": buffer_m,
         "most": max(np.ceil(2 * spread_m / 500) * 500, 500, np.ceil(buffer_m)),
@@ -99,7 +97,6 @@ def _buffer(request: MapRequest, mapped: MappedSurface) -> dict[str, Any]:
     State("map-fixed", "data"),
     State("map-0-leaflet", "center"),
     role=Role.ANALYST,
-    prevent_initial_call=True,
 )
 def redraw_crimes(off: str, points: str, fixed: dict[str, str], centre: dict[str, float]) -> list[Any]:
     """After a crime is switched or a point is added."""
@@ -114,7 +111,6 @@ def redraw_crimes(off: str, points: str, fixed: dict[str, str], centre: dict[str
     State("map-off", "data"),
     State("map-fixed", "data"),
     role=Role.ANALYST,
-    prevent_initial_call=True,
 )
 def relist_crimes(points: str, off: str, fixed: dict[str, str]) -> Any:
     """Only new points redraw the list, so a switch keeps the keyboard's focus."""

@@ -2,20 +2,26 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property
 
 import pandas as pd
 
 from components.routing import PageRequest
 from core.casework.datasets import datasets
-from core.casework.patterns.references import resolve_series
+from core.casework.patterns.known_series import KnownSeries
+from core.casework.patterns.references import resolve
+from core.casework.patterns.searches import Search
 from core.casework.profiles.places import CrimeSites, load_places, ranked_addresses
 from core.casework.profiles.profiles import MappedSurface, Profiling
 from core.casework.profiles.solved import anchor_on_file
-from core.profiling.scoring import AnchorScore, score_anchor
-from core.profiling.settings import DECAYS, METRICS, MODELS, ProfileSettings
+from core.profiling.accuracy import AnchorScore, score_anchor
+from core.profiling.settings import DECAYS, MODELS, ProfileSettings
 from core.profiling.sites import Sites
+from core.profiling.travel.metrics import METRICS
 from core.storage.workspace import current_workspace
+from core.timing.hours import peak_hours
+from core.timing.tempo import tempo_of
 
 POINTS = "points"
 """Stands for the series when the crimes are points placed by hand."""
@@ -47,7 +53,6 @@ class MapRequest(PageRequest):
 
     @property
     def tab(self) -> str:
-        """The open tab."""
         return self.choice("tab", "crimes" if self.by_hand else "result", TABS)
 
     @property
@@ -97,12 +102,24 @@ class MapRequest(PageRequest):
         workspace = current_workspace()
         if self.by_hand:
             return CrimeSites.of_points(load_places(workspace, self.text("points")))
-        return CrimeSites.of_series(workspace, self.data, resolve_series(workspace, self.data, self.text("series")))
+        return CrimeSites.of_series(workspace, self.data, resolve(Search(workspace, self.data), self.text("series")))
 
     @cached_property
     def sites(self) -> Sites:
         """Those that are on."""
         return self.crimes.sites(self.off)
+
+    @cached_property
+    def members(self) -> pd.DataFrame:
+        """Those that are on, with a place or without."""
+        return self.crimes.members.drop(index=list(self.off), errors="ignore")
+
+    @cached_property
+    def when_next(self) -> dict[str, str]:
+        """What the dates of those say, by topic."""
+        tempo, record = tempo_of(self.members, self.crimes.as_of), self.profilings[0].measured("track record")
+        pace = f"{tempo.words} {tempo.forecast(date.today())}" if tempo else "Too few crimes are dated to give a tempo."
+        return {"Tempo": pace, "Hours": peak_hours(self.members).words, "Record": record or ""}
 
     @cached_property
     def profilings(self) -> list[Profiling]:
@@ -142,4 +159,4 @@ class MapRequest(PageRequest):
         if len(given):
             return float(given["latitude"].iloc[0]), float(given["longitude"].iloc[0])
         choice = self.crimes.choice
-        return anchor_on_file(current_workspace(), self.data, choice.incident_ids) if choice else None
+        return anchor_on_file(KnownSeries(current_workspace(), self.data), choice.incident_ids) if choice else None

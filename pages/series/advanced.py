@@ -4,17 +4,18 @@ from collections.abc import Mapping
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, Output, State, dcc, html
+from dash import ALL, Input, Output, State, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
-from components.options import options_of
+from components.controls import options_of
 from components.panels import failed_state
 from components.routing import PageRequest, link, navigate
 from components.server.access import Role, callback
-from core.casework.patterns.searches import Search
-from core.casework.patterns.weights import stored_weights
+from components.server.jobs import Job
+from core.casework.patterns.fitting import store_comparisons
+from core.casework.patterns.searches import Search, stored_weights
 from core.errors import InputError
-from core.series.cores.model import CoresModel, fit_model
+from core.series.cores.model import CoresModel, model_of
 from core.series.settings import CORE_SIZES, LINKAGES, METHODS, SOLVERS, ByFeature, DetectionSettings
 from core.storage.workspace import current_workspace
 from core.words import counted
@@ -26,12 +27,12 @@ _METHODS = {
     "nn": "Baseline: nearest neighbour",
 }
 _SOLVERS = {"enumeration": "Enumeration", "ilp": "ILP (slow)"}
+COMPARING = Job("comparing", store_comparisons, role=Role.ANALYST)
 _DEFAULTS = DetectionSettings()
 _CONTROLS = {"detection-setting": ALL}
 
 
 def settings_from(request: PageRequest) -> DetectionSettings:
-    """The settings in an address."""
 
     def by_feature(prefix: str) -> ByFeature:
         numbers = {name: request.number(name) for name in sorted(request.query) if name.startswith(prefix)}
@@ -67,14 +68,14 @@ def _query_of(settings: DetectionSettings) -> dict[str, Any]:
 
 def _edge_words(model: CoresModel) -> str:
     return (
-        f"{counted(model.edge_count(), 'edge')} among {counted(len(model.incidents), 'crime')}, "
+        f"{counted(len(model.graph), 'edge')} among {counted(len(model.incidents), 'crime')}, "
         f"with Δ = {model.threshold:.2f} and d = {model.rule.d}."
     )
 
 
 def advanced_controls(search: Search) -> Component:
     """The controls, showing in grey what the data or the training chose."""
-    query, model = _query_of(search.settings), search.cores_model()
+    query, model = _query_of(search.settings), search.models.cores
 
     def choice(name: str, label: str, options: Mapping[str, str]) -> Component:
         data = options_of(options)
@@ -108,6 +109,7 @@ def advanced_controls(search: Search) -> Component:
     plain = link("/series", dataset=search.version.dataset_id, within=search.within)
     foot = [
         html.Div(_edge_words(model), id="detection-edges", role="status"),
+        COMPARING.panel(),
         html.Div([dmc.Button("Detect", id="detection-run", size="xs"), dcc.Link("Reset", href=plain)], className="row"),
     ]
     return html.Div(
@@ -135,18 +137,27 @@ def _chosen(values: list[Any], controls: list[dict[str, str]], request: dict[str
 @callback(
     Output("detection-edges", "children"),
     Input(_CONTROLS, "value"),
+    Input(COMPARING.result_id, "data"),
     State(_CONTROLS, "id"),
     State("series-search", "data"),
+    State(COMPARING.running_id, "data"),
     role=Role.ANALYST,
     running=[(Output("detection-edges", "className"), "counting", "")],
+    on_arrival=True,
 )
-def count_edges(values: list[Any], controls: list[dict[str, str]], request: dict[str, Any]) -> str | Component:
-    """Count the edges that the controls would give. The first call, on opening, makes the later ones quick."""
+def count_edges(values: list[Any], _: Any, controls: list[dict], request: dict[str, Any], comparing: bool) -> Any:
+    """Count the edges that the controls would give. The first call, on opening, has the pairs compared."""
     try:
         search = _chosen(values, controls, request)
-        return _edge_words(fit_model(search.incidents, search.learned_settings))
+        if comparisons := search.comparisons():
+            return _edge_words(model_of(comparisons, search.learned_settings))
     except InputError as error:
         return failed_state(str(error))
+    if ctx.triggered_id == COMPARING.result_id:
+        return "There are too many pairs to count edges as you type."
+    if not comparing:
+        COMPARING.start(**search.as_job())
+    return no_update
 
 
 @callback(
@@ -155,7 +166,6 @@ def count_edges(values: list[Any], controls: list[dict[str, str]], request: dict
     State(_CONTROLS, "id"),
     State("series-search", "data"),
     role=Role.ANALYST,
-    prevent_initial_call=True,
 )
 def detect_again(_: int, values: list[Any], controls: list[dict[str, str]], request: dict[str, Any]) -> None:
     """Open the series page with the chosen settings."""

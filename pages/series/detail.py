@@ -1,25 +1,30 @@
 """The open series on the series page: its headline, and the tab that is showing."""
 
-from dash import dcc, html
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
 from components.markup import markup
-from components.panels import empty_state, failed_state, panel
+from components.panels import empty_state, failed_state, note, panel
 from components.routing import link
 from components.series.curation_dialog import subject_of
 from components.series.dossier_view import Subject, crime_map, crime_table, dossier_panels
 from components.series.precision_recall import precision_recall
-from components.server.access import audit
+from components.server.access import Role, audit, callback
+from components.server.jobs import Job
 from core.casework.patterns.confirmed import history
 from core.casework.patterns.dossiers import closed_matches, dossier_in, similar_crimes
+from core.casework.patterns.fitting import verify_series
 from core.casework.patterns.ranking import LIKELY
 from core.casework.patterns.references import SeriesChoice, resolve
 from core.casework.patterns.searches import Search
 from core.errors import InputError
 from core.series.dossier import Dossier
 from core.series.precision_recall import run_curve
+from core.storage.workspace import current_workspace
 from core.words import counted, day
-from pages.series.verify import verify_button
 
 TABS = {
     "overview": "Why",
@@ -27,6 +32,7 @@ TABS = {
     "history": "Notes and history",
     "accuracy": "Precision and recall",
 }
+VERIFICATION = Job("verification", verify_series, role=Role.ANALYST)
 
 
 def series_detail(search: Search, reference: str, tab: str) -> list[Component]:
@@ -95,10 +101,36 @@ def _similar(search: Search, choice: SeriesChoice, dossier: Dossier, subject: Su
 
 def _accuracy(search: Search) -> Component:
     cut = LIKELY if search.settings.method == "evidence" else 0
-    curve = run_curve(search.last_run.candidates if search.last_run else (), search.incidents, cut)
+    known = search.known.incidents
+    curve = run_curve(search.models.run.candidates, known.take(known.ids.isin(search.incidents.ids)), cut)
     if curve is not None:
         return precision_recall(curve)
     evaluation = dcc.Link(
         "Test it on series planted in your data", href=link("/evaluation", dataset=search.version.dataset_id)
     )
     return empty_state("This dataset has no known series to score the search against.", evaluation)
+
+
+def verify_button() -> Component:
+    button = dmc.Button("Verify with the ILP", id="verify-start", variant="default", size="xs")
+    return html.Div([button, VERIFICATION.panel(), html.Div(id="verify-answer", role="status")], className="verify")
+
+
+@callback(
+    Input("verify-start", "n_clicks"), State("series-search", "data"), State("series-chosen", "data"), role=Role.ANALYST
+)
+def start(_: int, search: dict[str, Any], reference: str) -> None:
+    VERIFICATION.start(reference=reference, **Search.from_request(current_workspace(), search).as_job())
+
+
+@callback(
+    Output("verify-answer", "children"),
+    Input(VERIFICATION.result_id, "data"),
+    State("series-chosen", "data"),
+    role=Role.ANALYST,
+)
+def show(answer: dict[str, Any], reference: str) -> Component | None:
+    """Say whether the two agree, unless another series has been opened meanwhile."""
+    if not answer or answer["reference"] != reference:
+        return None
+    return note(answer["words"], "info" if answer["agrees"] else "warning")

@@ -12,35 +12,30 @@ from components.server.access import Role, audit, callback
 from core.casework.patterns.dossiers import dossier_in, similar_crimes
 from core.casework.patterns.references import resolve
 from core.casework.patterns.searches import Search
+from core.casework.sharing.publishing import OnScreen
 from core.errors import InputError
-from core.reports.snapshot import Snapshot
 from core.reports.spreadsheets import spreadsheet
 from core.series.detection import series_table
-from core.series.dossier import Dossier
 from core.storage.workspace import current_workspace
 from core.words import counted
 
 
-def _chosen(request: dict[str, Any], chosen: str | None) -> tuple[Search, Dossier]:
+def _on_screen(request: dict[str, Any], chosen: str | None, tab: str | None = None) -> OnScreen:
     if not chosen:
         raise InputError("No series is open; choose one from the list.")
     search = Search.from_request(current_workspace(), request)
-    return search, dossier_in(search, resolve(search, chosen))
-
-
-def _snapshot(request: dict[str, Any], chosen: str | None, tab: str | None) -> Snapshot:
-    search, dossier = _chosen(request, chosen)
-    if chosen and tab == "similar":
-        dossier = replace(dossier, near_misses=similar_crimes(search, resolve(search, chosen)))
-    settings = [("Method", search.settings.method)]
+    choice, settings = resolve(search, chosen), [("Method", search.settings.method)]
+    dossier = dossier_in(search, choice)
+    if tab == "similar":
+        dossier = replace(dossier, near_misses=similar_crimes(search, choice))
     if search.within:
         settings.append(("Searched", counted(len(search.incidents), "selected incident")))
-    return Snapshot(dossier, settings=tuple(settings)).pinned_to(search.version)
+    return OnScreen.of_series(search, choice, dossier=dossier, settings=tuple(settings))
 
 
 _SHOWING = State("series-search", "data"), State("series-chosen", "data", allow_optional=True)
 register_report_actions(
-    "series", [*_SHOWING, State("series-tab", "data", allow_optional=True)], _snapshot, map_id(MAP_NAME)
+    "series", [*_SHOWING, State("series-tab", "data", allow_optional=True)], _on_screen, map_id(MAP_NAME)
 )
 
 
@@ -49,18 +44,16 @@ register_report_actions(
     Input({"series-download": ALL, "kind": ALL}, "n_clicks"),
     *_SHOWING,
     role=Role.ANALYST,
-    prevent_initial_call=True,
 )
 def download(clicks: list[int | None], request: dict[str, Any], chosen: str | None) -> Any:
     """The open series' case table, or every candidate's members."""
     if not any(clicks):
         return no_update
     what, kind = ctx.triggered_id["series-download"], ctx.triggered_id["kind"]
+    search = Search.from_request(current_workspace(), request)
     if what == "series":
-        search, dossier = _chosen(request, chosen)
-        table = dossier.case_table()
+        table = _on_screen(request, chosen).dossier.case_table()
     else:
-        search = Search.from_request(current_workspace(), request)
-        table = series_table(search.last_run.candidates if search.last_run else ())
+        table = series_table(search.models.run.candidates)
     audit("export", what=f"{what} table", dataset=search.version.dataset_id, rows=len(table))
     return dcc.send_bytes(spreadsheet(table, kind), f"{'series' if what == 'series' else 'candidates'}.{kind}")

@@ -3,22 +3,20 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, clientside_callback, dcc, html, set_props
+from dash import Input, Output, State, clientside_callback, dcc, html, register_page, set_props
 from dash.development.base_component import Component
 
-from components.icons import icon
+from components.controls import icon, menu, options_of
 from components.markup import markup
-from components.menus import menu
-from components.options import options_of
 from components.panels import note, page_heading
 from components.reports.actions import report_actions
-from components.routing import PageRequest, keep_in_url, link, page
+from components.routing import PageRequest, keep_in_url, link
 from components.series.curation_dialog import curation_dialog
-from components.series.searching import after_search
 from components.server.access import Role, callback
+from components.waiting import after_search
 from core.casework.patterns.ranking import DECISIONS, ORDERS, chance_words, choices_with, ranked, worth_listing
 from core.casework.patterns.references import SeriesChoice, selection_reference
-from core.casework.patterns.searches import Search
+from core.casework.patterns.searches import NotSearchedError, Search
 from core.storage.workspace import current_workspace
 from core.words import counted
 from pages.series.advanced import advanced_controls, settings_from
@@ -41,8 +39,10 @@ def _ranking(search: Search, decision: str, order: str, chosen: str) -> tuple[Co
     return markup("series/ranking.html", entries=entries, when_empty=_WHEN_EMPTY[decision], **shown), first
 
 
-def _results(search: Search, query: dict[str, str]) -> Component:
-    request = PageRequest(query)
+def _results(searched: dict[str, Any], query: dict[str, str]) -> Component:
+    search, request = Search.from_request(current_workspace(), searched), PageRequest(query)
+    if search.models.run.taught != search.known.key and request.flag("learn"):
+        raise NotSearchedError(search)
     selection = request.text("selection")
     chosen = request.text("series") or (selection and selection_reference(selection))
     decision = request.choice("show", "confirmed" if chosen.startswith("n") else "review", DECISIONS)
@@ -83,7 +83,6 @@ def _results(search: Search, query: dict[str, str]) -> Component:
 _after_search = after_search("series", _results)
 
 
-@page("/series", "Series", Role.ANALYST, needs_dataset=True)
 def layout(request: PageRequest) -> Component:
     """The current dataset's series, found in the background if need be."""
     search = Search(current_workspace(), request.data, settings_from(request), request.text("within"))
@@ -97,7 +96,7 @@ def layout(request: PageRequest) -> Component:
         for kind, name in (("xlsx", "Excel"), ("csv", "CSV"))
     ]
     download = menu("Download", "download", items)
-    content = [_after_search(search, dict(request.query), learn=request.flag("learn"))]
+    content = [_after_search(search.as_request(), dict(request.query))]
     if search.within:
         whole = dcc.Link("Search the whole dataset", href=link("/series", dataset=request.data.dataset_id))
         content.insert(0, note([f"Only {counted(len(search.incidents), 'selected incident')} are searched. ", whole]))
@@ -113,6 +112,9 @@ def layout(request: PageRequest) -> Component:
             curation_dialog(),
         ]
     )
+
+
+register_page(__name__, "/series", order=3, name="Series", layout=layout, role=Role.ANALYST, needs_dataset=True)
 
 
 keep_in_url(series=Input("series-chosen", "data"))
@@ -131,10 +133,8 @@ for pressed, store in (("series-picked", "series-chosen"), ("series-tab-picked",
     Input("series-tab", "data"),
     State("series-search", "data"),
     role=Role.ANALYST,
-    prevent_initial_call=True,
 )
 def show_series(chosen: str, tab: str, request: dict[str, Any]) -> list[Component]:
-    """Draw the chosen series."""
     return series_detail(Search.from_request(current_workspace(), request), chosen, tab)
 
 
@@ -144,7 +144,6 @@ def show_series(chosen: str, tab: str, request: dict[str, Any]) -> list[Componen
     Input("series-order", "value"),
     State("series-search", "data"),
     role=Role.ANALYST,
-    prevent_initial_call=True,
 )
 def show_list(decision: str, order: str, request: dict[str, Any]) -> Component:
     """List other series, or in another order, and open the first."""
@@ -159,7 +158,6 @@ def show_list(decision: str, order: str, request: dict[str, Any]) -> Component:
     Input("series-advanced-open", "n_clicks"),
     State("series-search", "data"),
     role=Role.ANALYST,
-    prevent_initial_call=True,
 )
 def open_advanced(_: int, request: dict[str, Any]) -> tuple[Component, bool]:
     """Build the method's controls only when they are asked for."""

@@ -20,7 +20,6 @@ MOST_OFFERED = 500
 
 
 def study_editor(study: Study) -> Component:
-    """The whole page."""
     views = {view.id: view for view in list_views(current_workspace())}
     offered = [
         {"value": view.id, "label": f"{view.title} ({day(view.created_at)})"} for view in views.values() if view.is_open
@@ -79,7 +78,6 @@ def _step(study: Study, place: int, view: View | None) -> Component:
     State("study-edited", "data", allow_optional=True),
     role=Role.ANALYST,
     writes=True,
-    prevent_initial_call=True,
 )
 def edit(
     clicks: list[int | None], title: str, summary: str, commentaries: list[str], view_id: str | None, edited: dict
@@ -104,13 +102,7 @@ def edit(
     navigate(link(f"/study/{study.id}", edit=None if action == "save" else "true"))
 
 
-@callback(
-    Input("study-delete", "submit_n_clicks"),
-    State("study-edited", "data"),
-    role=Role.ANALYST,
-    writes=True,
-    prevent_initial_call=True,
-)
+@callback(Input("study-delete", "submit_n_clicks"), State("study-edited", "data"), role=Role.ANALYST, writes=True)
 def delete(_: int, edited: dict[str, Any]) -> None:
     """Remove the study once the analyst has confirmed it."""
     delete_study(current_workspace(), edited["id"])

@@ -3,24 +3,30 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, dcc, html
+from dash import Input, dcc, html, register_page
 from dash.development.base_component import Component
 
 from components.markup import markup
 from components.panels import page_heading
-from components.routing import PageRequest, link, navigate, page
-from components.server.access import Role, audit, callback, current_user, notify, read_only
+from components.routing import PageRequest, link, navigate
+from components.server.access import (
+    Role,
+    audit,
+    callback,
+    current_user,
+    notify,
+    read_only,
+)
 from components.upload import upload_box
 from core.casework.sharing import views
 from core.casework.sharing.studies import Study, add_bundle, list_studies, save_study
-from core.reports.bundle_file import read_bundle
-from core.storage.uploads import discard_upload, staged_upload
+from core.reports.bundle import read_bundle
+from core.storage.uploads import read_once
 from core.storage.workspace import current_workspace
 
 VIEWS_PER_PAGE = 100
 
 
-@page("/studies", "Case studies", Role.VIEWER)
 def layout(request: PageRequest) -> Component:
     """Every study. A viewer reaches a lone view only by its link."""
     workspace, may_edit = current_workspace(), current_user().may(Role.ANALYST) and not read_only()
@@ -47,37 +53,34 @@ def layout(request: PageRequest) -> Component:
     )
 
 
-@callback(Input("studies-new", "n_clicks"), role=Role.ANALYST, writes=True, prevent_initial_call=True)
+register_page(__name__, "/studies", order=7, name="Case studies", layout=layout, role=Role.VIEWER)
+
+
+@callback(Input("studies-new", "n_clicks"), role=Role.ANALYST, writes=True)
 def start_study(_: int) -> None:
-    """Make an empty study and open its editor."""
     study = save_study(current_workspace(), Study("Untitled case study", created_by=current_user().name))
     audit("edit", what="case study", study=study.id)
     navigate(link(f"/study/{study.id}", edit="true"))
 
 
-@callback(Input("studies-upload", "data"), role=Role.ANALYST, writes=True, prevent_initial_call=True)
+@callback(Input("studies-upload", "data"), role=Role.ANALYST, writes=True)
 def import_bundle(upload: dict[str, str]) -> None:
     """Add the study in an uploaded bundle and open it."""
     workspace = current_workspace()
-    try:
-        with staged_upload(workspace, upload["id"]) as path:
-            study = add_bundle(workspace, read_bundle(path), current_user().name)
-    finally:
-        discard_upload(workspace, upload["id"])
+    study = add_bundle(workspace, read_once(workspace, upload["id"], read_bundle), current_user().name)
     audit("import", what="case study", study=study.id, views=len(study.steps))
     navigate(f"/study/{study.id}")
 
 
-@callback(Input("studies-revoke", "data"), role=Role.ANALYST, writes=True, prevent_initial_call=True)
+@callback(Input("studies-revoke", "data"), role=Role.ANALYST, writes=True)
 def revoke_view(press: dict[str, Any]) -> None:
-    """Stop a link working."""
     views.revoke(current_workspace(), press["value"])
     audit("edit", what="link revoked", view=press["value"])
     notify("The link no longer works.")
     navigate()
 
 
-@callback(Input("studies-delete-view", "data"), role=Role.ANALYST, writes=True, prevent_initial_call=True)
+@callback(Input("studies-delete-view", "data"), role=Role.ANALYST, writes=True)
 def delete_view(press: dict[str, Any]) -> None:
     """Remove a view whose link has ended."""
     views.delete_views(current_workspace(), [press["value"]])

@@ -3,13 +3,13 @@
 import io
 
 import flask
-from dash import dcc, html
+from dash import dcc, html, register_page
 from dash.development.base_component import Component
 
 from components.markup import markup
 from components.panels import empty_state, failed_state, page_heading
 from components.reports.snapshot_view import snapshot_view
-from components.routing import PageRequest, link, page
+from components.routing import PageRequest, link
 from components.server.access import Role, audit, current_user, read_only, route
 from core.casework.sharing.publishing import ExportKind, export_study
 from core.casework.sharing.studies import Step, Study, get_study
@@ -20,10 +20,9 @@ from core.storage.workspace import current_workspace
 from pages.studies.editor import study_editor
 
 
-@page("/study", "Case study", Role.VIEWER)
 def layout(request: PageRequest) -> Component:
     """The study that the address names, at the step that it names."""
-    study = get_study(current_workspace(), request.tail)
+    study = get_study(current_workspace(), request.text("id"))
     is_analyst = current_user().may(Role.ANALYST)
     if request.flag("edit") and is_analyst and not read_only():
         return study_editor(study)
@@ -40,6 +39,9 @@ def layout(request: PageRequest) -> Component:
     else:
         content.append(empty_state("This case study has no views yet."))
     return html.Div([page_heading(study.title, "", *actions), html.Div(content, className="stack")])
+
+
+register_page(__name__, "/study", path_template="/study/<id>", name="Case study", layout=layout, role=Role.VIEWER)
 
 
 def _steps(study: Study, shown: int) -> Component:
@@ -68,7 +70,6 @@ def _step(step: Step) -> list[Component]:
 
 @route("/download/study/<study_id>", role=Role.ANALYST)
 def download(study_id: str) -> flask.Response:
-    """The study as a file."""
     workspace, in_full = current_workspace(), flask.request.args.get("in_full") == "on"
     kind: ExportKind = "json" if flask.request.args.get("kind") == "json" else "html"
     content = export_study(workspace, get_study(workspace, study_id), kind, in_full=in_full)

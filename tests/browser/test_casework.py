@@ -4,6 +4,7 @@ import pytest
 
 from core.casework.patterns import curation
 from core.casework.patterns.confirmed import Change, list_series
+from core.casework.patterns.fitting import searched
 from core.casework.patterns.references import open_candidates
 from core.casework.patterns.searches import Search
 from tests import town
@@ -14,7 +15,7 @@ REASON = "[role=dialog] input[placeholder='Kept in the history']"
 @pytest.fixture
 def yesterday(workspace, tmp_path):
     version = town.load(workspace, town.before_the_last_days(town.town_rows()), tmp_path)
-    Search(workspace, version).run()
+    searched(Search(workspace, version))
     return version
 
 

@@ -2,7 +2,7 @@ import csv
 
 from core.casework.datasets import datasets
 from core.casework.datasets.selections import selected_ids
-from core.incidents.reading import read_incidents
+from core.incidents.reading import read_export
 from tests.core.incidents import layouts
 from tests.core.incidents.files import write_rows
 
@@ -38,7 +38,7 @@ def test_upload_correct_import_and_add_tomorrows_export(browser, workspace, tmp_
     (latest,) = datasets.list_datasets(workspace)
     assert "Domestic" not in [field.name for field in datasets.load(workspace, latest.id).fields]
 
-    browser.press("Known series, rename or delete")
+    browser.press("Rename or delete")
     browser.press("Delete dataset")
     browser.press("Delete for good")
     browser.wait_for_text("No dataset is open")
@@ -53,14 +53,14 @@ def test_the_page_asks_what_the_file_cannot_say(browser, tmp_path):
     browser.wait_for_text("could be day-first or month-first")
     assert "<b>bold</b>" in browser.text("#data-columns")
     browser.press("3 April (day first)")
-    browser.wait_for_text("name their coordinate system")
+    browser.wait_for_text("choose the file's coordinate system below")
     choose(browser, "#data-crs", "26910 utm", "NAD83 / UTM zone 10N (EPSG:26910)")
     browser.wait_for_text("49.28°N, 123.13°W, in the America/Vancouver time zone")
     browser.wait_for_text("3 Apr 2024")
 
 
 def test_explore_and_send_a_selection_on(browser, workspace, tmp_path):
-    incidents = read_incidents(write_rows(tmp_path / "crimes.csv", layouts.export("chicago")[0])).incidents
+    incidents = read_export(write_rows(tmp_path / "crimes.csv", layouts.export("chicago")[0])).incidents
     datasets.create_dataset(workspace, "Crimes", incidents)
     robberies = [f"HZ23{facts['number']:05}" for facts in layouts.incidents() if facts["offence"] == "Robbery"]
     browser.open("/incidents")

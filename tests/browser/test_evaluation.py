@@ -2,7 +2,7 @@ from functools import partial
 
 from core.casework import evaluations
 from core.casework.datasets import datasets
-from core.casework.patterns.weights import stored_weights
+from core.casework.patterns.searches import stored_weights
 from core.casework.profiles.solved import set_anchors
 from core.progress import silent
 from tests.core.series.crime_tables import incidents_of, town_with_series
@@ -51,6 +51,9 @@ def test_training_from_a_file_of_offenders(browser, workspace, tmp_path):
     assert stored_weights(workspace, version.dataset_id).crime_count == 15
     browser.press("Forget the weights")
     browser.wait_for_text("Not trained")
+    browser.press("Remove")
+    browser.until(lambda: browser.driver.switch_to.alert).accept()
+    browser.wait_for_text("It needs at least 3 known series")
 
 
 def test_advanced_controls_count_edges_reach_the_address_and_the_ilp_agrees(browser, workspace):

@@ -1,5 +1,6 @@
 """Every page of the demo: accessible, unclipped and free of console errors, in light and dark."""
 
+from dash import page_registry
 from selenium_axe_python import Axe
 
 from core.casework.datasets.datasets import list_datasets
@@ -29,13 +30,11 @@ def faults_on(browser, path):
 
 
 def test_the_demo_pages(browser, workspace):
-    from components.routing import PAGES
-
     install_demo(workspace)
     version = list_datasets(workspace)[0]
     run_evaluation(workspace, silent, dataset_id=version.dataset_id, version_id=version.id, subject="series")
     studies = list_studies(workspace)
-    paths = [path for path in PAGES if path not in ("/view", "/study")]
+    paths = [page["path"] for page in page_registry.values() if page["order"] is not None]
     paths += ["/series?series=n1&tab=similar", f"/study/{studies[0].id}", f"/study/{studies[-1].id}"]
     faults = []
     for scheme, size in (("light", (1366, 768)), ("dark", (1920, 1080))):
@@ -51,4 +50,4 @@ def test_pages_with_no_data_say_what_to_do(browser):
         assert faults_on(browser, path) == []
         assert "Load or choose an incident export" in browser.text()
     browser.open("/nowhere")
-    assert "no page at this address" in browser.text(".failed-state")
+    assert "No page has this address" in browser.text(".failed-state")

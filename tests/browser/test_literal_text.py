@@ -10,6 +10,7 @@ from core.casework.datasets import datasets
 from core.casework.evaluations import Evaluations
 from core.casework.patterns import curation
 from core.casework.patterns.confirmed import Change
+from core.casework.patterns.fitting import searched
 from core.casework.patterns.searches import Search
 from core.casework.sharing.studies import Step, Study, save_study
 from core.casework.sharing.views import list_views
@@ -47,7 +48,7 @@ def version(workspace, tmp_path):
     members = rows["incident_id"][in_series].tolist()
     series = curation.confirm(workspace, version.dataset_id, members, Change(HTML, HTML), name=f"{HTML} {NAMES}")
     curation.describe(workspace, series, Change(HTML, HTML), owner=HTML, notes=EVERYTHING)
-    Search(workspace, version).run()
+    searched(Search(workspace, version))
     return version
 
 

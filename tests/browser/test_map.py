@@ -172,7 +172,7 @@ def test_leave_one_out_names_the_right_crime_and_the_forecast_states_its_record(
     browser.press("Find the crime that moves the result most")
     browser.wait_for_text(f"Crime {changes.argmax() + 2} {changes.max():.0%}", ".map-side tbody tr")
     browser.press("Next")
-    browser.wait_for_text("About one crime every 4 days")
+    browser.wait_for_text("about one every 4 days")
     browser.wait_for_text("of the last 3 fell in the 50% region")
     assert "next crime" in browser.text(".map-legend")
 
@@ -240,7 +240,7 @@ def test_a_layer_is_added_on_the_data_page_after_answering_its_question(browser,
     browser.click("#layer-kind")
     browser.press("Population")
     browser.find("#layer-upload-file").send_keys(str(path))
-    browser.wait_for_text("name one of: people")
+    browser.wait_for_text("(people); name the one that does")
     browser.press("If the file does not say")
     browser.type("#layer-field", "people")
     browser.press("Read the file again")

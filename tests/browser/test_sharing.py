@@ -5,11 +5,12 @@ from selenium import webdriver
 from selenium.webdriver import Keys
 
 from core.accounts import accounts
-from core.accounts.audit import Search as AuditSearch
-from core.accounts.audit import entries_table
+from core.accounts.audit import AuditFilter, entries_table
 from core.accounts.roles import Role
+from core.casework.datasets import datasets
 from core.casework.patterns import curation
 from core.casework.patterns.confirmed import Change
+from core.casework.patterns.fitting import searched
 from core.casework.patterns.searches import Search
 from core.casework.sharing import views
 from core.casework.sharing.studies import add_bundle, list_studies
@@ -25,7 +26,7 @@ MAP = "document.querySelector('.leaflet-container').leaflet"
 def yesterday(workspace, tmp_path):
     version = town.load(workspace, town.before_the_last_days(town.town_rows()), tmp_path)
     curation.confirm(workspace, version.dataset_id, town.SKYLIGHT[:-1], Change("analyst"), name="Skylights")
-    Search(workspace, version).run()
+    searched(Search(workspace, version))
     return version
 
 
@@ -89,7 +90,7 @@ def test_a_viewer_in_a_second_browser_sees_the_same_after_a_new_import(
         second.open("/briefing?slide=3")
         second.wait_for_text("Balcony", ".slide[data-shown]")
         assert second.console_errors() == []
-    opened = entries_table(workspace, AuditSearch(series_link.removeprefix("/view/"), "view"))
+    opened = entries_table(workspace, AuditFilter(series_link.removeprefix("/view/"), "view"))
     assert "viewer" in opened.to_numpy()
 
 
@@ -162,3 +163,13 @@ def test_the_bulletin_is_edited_and_the_briefing_turns_with_the_keys(browser, ye
     assert len(samples.pdf_pages(downloaded(browser, "briefing.pdf").read_bytes())) == 4
     browser.press("Full screen")
     browser.find(".briefing-stage:fullscreen")
+
+
+def test_after_an_import_the_briefing_and_the_dialogs_wait_for_the_search(browser, workspace, yesterday, tmp_path):
+    town.load(workspace, town.town_rows(), tmp_path, into=yesterday)
+    browser.open("/briefing?slide=3")
+    browser.wait_for_text("Active: 7 crimes", ".slide[data-shown]")
+
+    datasets.choose_offences(workspace, yesterday.dataset_id, ["Burglary"])
+    browser.open("/map?series=n1")
+    assert share(browser, "map", "While it waited").startswith("/view/")

@@ -76,7 +76,7 @@ class Analysts:
         asked = {"action": "describe", "search": Search(self.workspace, self.version).as_request()}
         asked |= {"reference": self.series.reference, "revision": get_series(self.workspace, self.series.id).revision}
         fields = [{"id": {"curation": name}, "property": "value", "value": reason} for name in ("notes", "reason")]
-        form = {"curation-request.data": {"value": json.dumps(asked)}, "address.data": {"path": "/"}, "*": fields}
+        form = {"curation-request.data": {"value": json.dumps(asked)}, "*": fields}
         (said,) = notifications(self.editor.call("curation-save.n_clicks", form))
         assert "is saved" in said, said
         self.edits.append(reason)

@@ -5,7 +5,6 @@ import pytest
 
 from components.server import deployment, serving
 from core.casework.datasets import datasets
-from core.casework.preferences import units_of
 from core.storage.workspace import READ_ONLY
 from core.units import Units
 from tests import ROOT, town
@@ -101,4 +100,4 @@ def test_a_full_disk_is_explained_and_work_resumes_when_there_is_room(tmp_path):
             assert "disk is full" in analyst.post("/data/upload", data=bytes(size)).text
         server.rlimit(psutil.RLIMIT_FSIZE, room)
         analyst.call("units.value", {"units.value": Units.MILES.value})
-        assert units_of(servers.workspace) is Units.MILES
+        assert servers.workspace.units is Units.MILES

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from threading import Lock
 from typing import Any
 
@@ -19,6 +19,7 @@ from core.storage import schema
 from core.storage.cache import purge
 from core.storage.schema import dataset_versions, datasets
 from core.storage.workspace import Workspace
+from core.timing.as_of import runs_to
 
 _GONE = "That dataset is no longer in the workspace; choose another on the Data page."
 _MEMO_ROWS = 1_500_000
@@ -45,6 +46,11 @@ class Version:
     offences: tuple[str, ...]
     fictional: bool
     report: dict[str, Any]
+
+    @property
+    def title(self) -> str:
+        """The dataset's name and the version's number."""
+        return f"{self.name}, version {self.number}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,14 +117,7 @@ def choose_offences(workspace: Workspace, dataset_id: str, offences: Iterable[st
     return _append(workspace, latest, row, user)
 
 
-def relabel(workspace: Workspace, latest: Version, labelled: Incidents, user: str = "") -> Version:
-    """Store all of a version's incidents again with other `series` labels."""
-    row = _row(labelled, _all_new_ids(workspace, latest.id), latest.offences, NO_FILE, "Known series added")
-    return _append(workspace, latest, row, user)
-
-
 def rename_dataset(workspace: Workspace, dataset_id: str, name: str) -> None:
-    """Change what a dataset is called."""
     with workspace.transaction() as db:
         db.execute(datasets.update().filter_by(id=dataset_id).values(name=_checked_name(name)))
 
@@ -145,12 +144,10 @@ def versions(workspace: Workspace, dataset_id: str) -> list[Version]:
 
 
 def latest_version(workspace: Workspace, dataset_id: str) -> Version:
-    """A dataset as it stands."""
     return _one(workspace, datasets.c.id == dataset_id)
 
 
 def version(workspace: Workspace, version_id: str) -> Version:
-    """A version by its id."""
     return _one(workspace, dataset_versions.c.id == version_id)
 
 
@@ -160,9 +157,20 @@ def load(workspace: Workspace, version_id: str) -> Incidents:
 
 
 def load_all(workspace: Workspace, version_id: str) -> Incidents:
-    """A version's incidents of every offence."""
     # Another process may have deleted the dataset, which this one's memo would not know.
     return _stored(workspace, version(workspace, version_id).id)[0]
+
+
+@cached(LRUCache(64), lock=Lock())
+def as_of(workspace: Workspace, version_id: str) -> date:
+    """The date that a version's data runs to, whichever offences are chosen."""
+    return runs_to(load_all(workspace, version_id))
+
+
+def rows_of(workspace: Workspace, version_id: str, incident_ids: Iterable[str]) -> pd.DataFrame:
+    """Those of these incidents that `load` gives, in order of time."""
+    incidents = load(workspace, version_id)
+    return incidents.table.iloc[incidents.rows_among(incident_ids)]
 
 
 def new_ids(workspace: Workspace, version_id: str) -> list[str]:

@@ -15,8 +15,7 @@ from core.incidents.columns.descriptive_roles import EMPTY, PASSING_REASONS, TOO
 from core.incidents.columns.proposal import Proposal
 from core.incidents.columns.roles import propose_roles
 from core.incidents.formats.cells import OVERFLOW, read_cells
-from core.incidents.lookups import with_labels
-from core.incidents.options import DEFAULTS, ReadOptions, UndecidedError
+from core.incidents.options import DEFAULTS, ReadOptions
 from core.incidents.places import zone_of
 from core.incidents.reading import Reading, interpret
 from core.incidents.sensitive import without_contacts
@@ -25,6 +24,7 @@ from core.progress import Progress, part_of
 from core.storage.schema import column_presets
 from core.storage.uploads import discard_upload, staged_upload
 from core.storage.workspace import Workspace
+from core.timing.as_of import runs_to
 
 PREVIEW_POINTS = 1_500
 MOST_OFFENCES = 1_000
@@ -45,7 +45,7 @@ def preview_upload(
         proposal = propose_roles(cells, chosen)
         preview |= _outcome(interpret(cells, proposal, chosen, progress))
     except InputError as error:
-        preview |= {"problem": str(error), "question": error.option if isinstance(error, UndecidedError) else None}
+        preview |= {"problem": error.cause, "answer": error.answer and error.answer.name}
     proposal = proposal or propose_roles(cells, DEFAULTS)
     return preview | {"columns": [_described(column, proposal) for column in proposal.columns]}
 
@@ -67,7 +67,7 @@ def import_upload(
     proposal = propose_roles(cells, chosen)
     reading = interpret(cells, proposal, chosen, part_of(progress, 0, 0.9))
     progress(0.9, "Saving")
-    source = datasets.Source(file_name, reading.report.as_dict(), reading.rejected_rows())
+    source = datasets.Source(file_name, asdict(reading.report), reading.rejected_rows)
     details: dict[str, Any] = {"offences": offences, "source": source, "user": user}
     if dataset_id:
         ignored = [name for name in proposal.holding("ignored") if proposal.why.get(name) not in (EMPTY, TOO_VARIED)]
@@ -78,18 +78,6 @@ def import_upload(
     _remember(workspace, proposal, reading.options, version.dataset_id)
     discard_upload(workspace, upload_id)
     return {"dataset_id": version.dataset_id, "version_id": version.id}
-
-
-def import_labels(workspace: Workspace, dataset_id: str, upload_id: str, user: str) -> int:
-    """Label a dataset's known series from an uploaded incident-to-offender table. Returns how many there are."""
-    latest = datasets.latest_version(workspace, dataset_id)
-    try:
-        with staged_upload(workspace, upload_id) as path:
-            labelled = with_labels(datasets.load_all(workspace, latest.id), path)
-    finally:
-        discard_upload(workspace, upload_id)
-    datasets.relabel(workspace, latest, labelled, user)
-    return int((labelled.table["series"].value_counts() > 1).sum())
 
 
 def _cells(workspace: Workspace, upload_id: str, progress: Progress) -> tuple[str, pd.DataFrame]:
@@ -109,9 +97,9 @@ def _outcome(reading: Reading) -> dict[str, Any]:
     placed = table.dropna(subset="latitude")
     points = placed[["latitude", "longitude"]].drop_duplicates()
     return {
-        "report": reading.report.as_dict(),
+        "report": asdict(reading.report),
         "offences": list(reading.incidents.offence_counts.items())[:MOST_OFFENCES],
-        "period": [str(table["occurred_from"].min().date()), str(table["occurred_from"].max().date())],
+        "period": [str(table["occurred_from"].min().date()), str(runs_to(reading.incidents))],
         "zone": zone_of(placed),
         "points": points.iloc[:: len(points) // PREVIEW_POINTS + 1].round(5).to_numpy().tolist(),
     }

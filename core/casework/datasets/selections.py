@@ -21,7 +21,6 @@ def save_selection(workspace: Workspace, dataset_id: str | None, content: dict[s
 
 
 def load_selection(workspace: Workspace, selection_id: str) -> dict[str, Any]:
-    """What was stored."""
     with workspace.reading() as db:
         content = db.scalar(select(schema.selections.c.body).filter_by(id=selection_id))
     if content is None:
@@ -30,5 +29,4 @@ def load_selection(workspace: Workspace, selection_id: str) -> dict[str, Any]:
 
 
 def selected_ids(workspace: Workspace, selection_id: str) -> list[str]:
-    """The incident ids in a selection."""
     return load_selection(workspace, selection_id).get("incident_ids", [])

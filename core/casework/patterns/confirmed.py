@@ -49,7 +49,6 @@ class Series:
 
     @property
     def withdrawn(self) -> bool:
-        """Whether it no longer counts."""
         return self.status == "withdrawn"
 
     @property

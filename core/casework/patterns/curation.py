@@ -12,12 +12,6 @@ STATUSES = ("active", "dormant", "closed")
 MAX_TEXT = 10_000
 
 
-def confirmed_labels(workspace: Workspace, dataset_id: str) -> dict[str, str]:
-    """Incident id to series, for training. Hot spots, places and products imply no shared offender."""
-    linked = [series for series in list_series(workspace, dataset_id) if series.pattern in ("series", "spree")]
-    return {incident_id: series.reference for series in linked for incident_id in series.members}
-
-
 def confirm(
     workspace: Workspace,
     dataset_id: str,

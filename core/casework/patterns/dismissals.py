@@ -32,7 +32,6 @@ def dismiss(workspace: Workspace, dataset_id: str, incident_ids: Sequence[str], 
 
 
 def restore(workspace: Workspace, dataset_id: str, key: str) -> None:
-    """Undo a dismissal."""
     table = schema.dismissals
     with workspace.transaction() as db:
         db.execute(delete(table).where(table.c.dataset_id == dataset_id, table.c.key == key))

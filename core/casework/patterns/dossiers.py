@@ -1,27 +1,22 @@
 """Gathers the evidence, graph and cores of a chosen series into its dossier."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from core.casework.datasets import datasets
 from core.casework.patterns.confirmed import list_series
 from core.casework.patterns.references import SeriesChoice
 from core.casework.patterns.searches import Search
-from core.casework.preferences import units_of
 from core.errors import InputError
 from core.incidents.table import Incidents
 from core.series.cores.inspection import inspect_series
 from core.series.dossier import MAX_CRIMES, Crime, Dossier, crimes_at
-from core.series.evidence.closed_series import match_closed, tempo_of
+from core.series.evidence.closed_series import match_closed
+from core.series.evidence.description import Description
 from core.series.evidence.explanation import explain, similar
 from core.series.reasons import Fit
-from core.storage.workspace import Workspace
-
-
-def scorable_ids(search: Search, incident_ids: Iterable[str]) -> list[str]:
-    """Those that the search could use, in order of time. A later import may have taken one's place away."""
-    located = search.evidence().incidents
-    return located.ids[located.rows_among(incident_ids)].tolist()
+from core.timing.hours import hour_by_weekday, peak_hours
+from core.timing.tempo import Tempo, tempo_of
 
 
 def crimes_of_fits(incidents: Incidents, fits: Sequence[Fit], first_number: int = 1) -> tuple[Crime, ...]:
@@ -30,14 +25,26 @@ def crimes_of_fits(incidents: Incidents, fits: Sequence[Fit], first_number: int 
     return crimes_at(incidents, rows, {fit.incident_id: fit for fit in fits}, first_number)
 
 
-def _members_to_score(search: Search, choice: SeriesChoice) -> list[str]:
+def described(search: Search, incident_ids: Collection[str]) -> Description:
+    """Those that the search could use, with the peak hours of them all. A later import may have taken a place away."""
+    model, crimes = search.models.evidence, datasets.rows_of(search.workspace, search.version.id, incident_ids)
+    return Description(model, model.crimes_among(incident_ids), peak_hours(crimes), search.workspace.units)
+
+
+def tempo_in(search: Search, incident_ids: Collection[str]) -> Tempo | None:
+    """The tempo of these incidents, up to the data's end."""
+    place = search.workspace, search.version.id
+    return tempo_of(datasets.rows_of(*place, incident_ids), datasets.as_of(*place))
+
+
+def _to_explain(search: Search, choice: SeriesChoice) -> Description:
     if len(choice.incident_ids) > MAX_CRIMES:
         raise InputError(
             f"{len(choice.incident_ids):,} crimes are too many to explain as one series (the limit is {MAX_CRIMES}); "
             "select fewer, or search within them."
         )
-    if members := scorable_ids(search, choice.incident_ids):
-        return members
+    if len((description := described(search, choice.incident_ids)).members):
+        return description
     raise InputError("None of these incidents has a usable place in the current data; check them in Incidents.")
 
 
@@ -48,14 +55,13 @@ def dossier_in(search: Search, choice: SeriesChoice) -> Dossier:
 
 def _dossier(search: Search, choice: SeriesChoice) -> Dossier:
     incidents = datasets.load(search.workspace, search.version.id)
-    model, members = search.evidence(), _members_to_score(search, choice)
-    units = units_of(search.workspace)
-    explanation = explain(model, members, units)
+    description, rows = _to_explain(search, choice), incidents.rows_among(choice.incident_ids)
+    explanation, tempo = explain(description), tempo_in(search, choice.incident_ids)
     fits = {fit.incident_id: fit for fit in explanation.members}
     for incident_id, probability in zip(choice.incident_ids, choice.membership, strict=False):
         if incident_id in fits:  # the figure that weights this crime in a profile
             fits[incident_id] = replace(fits[incident_id], probability=probability)
-    crimes = crimes_at(incidents, incidents.rows_among(choice.incident_ids), fits)
+    crimes = crimes_at(incidents, rows, fits)
     dossier = Dossier(
         title=choice.title,
         sentence=explanation.sentence,
@@ -63,10 +69,13 @@ def _dossier(search: Search, choice: SeriesChoice) -> Dossier:
         shared=explanation.shared,
         fields=tuple((field.column, field.label) for field in incidents.fields),
         near_misses=crimes_of_fits(incidents, _not_rejected(explanation.near_misses, choice), len(crimes) + 1),
-        inspection=inspect_series(search.cores_model(), members, units),
+        inspection=inspect_series(search.models.cores, list(fits), description.units),
         confidence=choice.confidence,
         is_probability=choice.is_probability,
-        tempo=tempo_of(model, members).words,
+        tempo=tempo.words if tempo else "",
+        hours=description.peak.words,
+        week=tuple(map(tuple, hour_by_weekday(incidents.table.iloc[rows]).round(3).tolist())),
+        as_of=datasets.as_of(search.workspace, search.version.id),
         fictional=search.version.fictional,
     )
     if series := choice.series:
@@ -74,16 +83,10 @@ def _dossier(search: Search, choice: SeriesChoice) -> Dossier:
     return dossier
 
 
-def dossier_of(workspace: Workspace, version: datasets.Version, choice: SeriesChoice) -> Dossier:
-    """The dossier of a series under default settings."""
-    return dossier_in(Search(workspace, version), choice)
-
-
 def similar_crimes(search: Search, choice: SeriesChoice, top: int = 20) -> tuple[Crime, ...]:
     """The incidents most like these, best first, numbered on from the members."""
-    model, members = search.evidence(), _members_to_score(search, choice)
-    fits = similar(model, members, top, units_of(search.workspace))
-    return crimes_of_fits(model.incidents, _not_rejected(fits, choice), len(choice.incident_ids) + 1)
+    fits = _not_rejected(similar(_to_explain(search, choice), top), choice)
+    return crimes_of_fits(search.incidents, fits, len(choice.incident_ids) + 1)
 
 
 def closed_matches(search: Search, choice: SeriesChoice) -> list[tuple[str, str, str]]:
@@ -94,7 +97,7 @@ def closed_matches(search: Search, choice: SeriesChoice) -> list[tuple[str, str,
         if series.status == "closed" and series.reference != choice.reference
     }
     members = {reference: sorted(series.members) for reference, series in closed.items()}
-    matches = match_closed(search.evidence(), _members_to_score(search, choice), members, units_of(search.workspace))
+    matches = match_closed(_to_explain(search, choice), members)
     return [(match.name, closed[match.name].title, match.words) for match in matches]
 
 

@@ -5,15 +5,14 @@ from dataclasses import dataclass
 from core.casework.datasets import datasets
 from core.casework.patterns.confirmed import Series, list_series
 from core.casework.patterns.dismissals import list_dismissals
-from core.casework.patterns.dossiers import crimes_of_fits, scorable_ids
+from core.casework.patterns.dossiers import crimes_of_fits, described, tempo_in
 from core.casework.patterns.ranking import WORTH_A_LOOK
 from core.casework.patterns.references import SeriesChoice, open_candidates
 from core.casework.patterns.searches import Search
-from core.casework.preferences import units_of
 from core.series.dossier import Crime
-from core.series.evidence.closed_series import Tempo, tempo_of
 from core.series.evidence.explanation import explain, fit_reports
 from core.series.labels import SMALLEST_SERIES
+from core.timing.tempo import Tempo
 
 CANDIDATES_SHOWN = 6
 
@@ -32,7 +31,6 @@ class Lead:
 
     choice: SeriesChoice
     sentence: str
-    tempo: Tempo
     new_reports: int
     is_new: bool
 
@@ -57,22 +55,18 @@ def inbox_of(search: Search) -> Inbox:
 
 
 def _inbox(search: Search, confirmed: list[Series]) -> Inbox:
-    workspace, model = search.workspace, search.evidence()
-    units = units_of(workspace)
-    new_ids = datasets.new_ids(workspace, search.version.id)
-    unclaimed = scorable_ids(search, set(new_ids).difference(*(series.members for series in confirmed)))
+    new_ids = datasets.new_ids(search.workspace, search.version.id)
+    unclaimed = set(new_ids).difference(*(series.members for series in confirmed))
 
     suggestions = []
     active: list[tuple[Series, Tempo]] = []
     quiet: list[tuple[Series, Tempo]] = []
     for series in confirmed:
-        if series.status == "closed" or not (members := scorable_ids(search, series.members)):
+        if series.status == "closed" or not len((description := described(search, series.members)).members):
             continue
-        reports = [incident_id for incident_id in unclaimed if incident_id not in series.rejected]
-        fits = fit_reports(model, members, reports, units, WORTH_A_LOOK) if reports else ()
-        suggestions += [Suggestion(series, crime) for crime in crimes_of_fits(model.incidents, fits)]
-        if series.status == "active":
-            tempo = tempo_of(model, members)
+        fits = fit_reports(description, unclaimed - series.rejected, WORTH_A_LOOK)
+        suggestions += [Suggestion(series, crime) for crime in crimes_of_fits(search.incidents, fits)]
+        if series.status == "active" and (tempo := tempo_in(search, series.members)):
             (quiet if tempo.quiet and not fits else active).append((series, tempo))
     suggestions.sort(key=lambda suggestion: -(suggestion.crime.probability or 0))
 
@@ -85,7 +79,7 @@ def _inbox(search: Search, confirmed: list[Series]) -> Inbox:
     leads = []
     for choice in candidates[:CANDIDATES_SHOWN]:
         added = len(fresh.intersection(choice.incident_ids))
-        sentence = explain(model, choice.incident_ids, units).sentence
+        sentence = explain(described(search, choice.incident_ids)).sentence
         is_new = added > 0 and len(choice.incident_ids) - added < SMALLEST_SERIES
-        leads.append(Lead(choice, sentence, tempo_of(model, choice.incident_ids), added, is_new))
+        leads.append(Lead(choice, sentence, added, is_new))
     return Inbox(len(new_ids), tuple(suggestions), tuple(leads), len(candidates), tuple(active), tuple(quiet))

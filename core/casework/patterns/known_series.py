@@ -1,91 +1,123 @@
-"""A dataset's known series, from its own column, a file of offenders and confirmed series; and training on them."""
+"""The one store of a dataset's known series, fed by its `series` column, by files and by confirmations."""
 
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from threading import Lock
+
+import pandas as pd
+import sqlalchemy as sa
+from cachetools import LRUCache, cached
 
 from core.casework.datasets import datasets
-from core.casework.patterns.curation import confirmed_labels
-from core.casework.patterns.weights import store_weights
+from core.casework.patterns.confirmed import Series, list_series
 from core.errors import InputError
-from core.incidents.lookups import with_labels
+from core.incidents.lookups import read_links
 from core.incidents.table import Incidents
-from core.progress import Progress
-from core.series.cores.learning import learn_weights
-from core.series.labels import series_count, with_series
-from core.storage.uploads import discard_upload, staged_upload
+from core.series.labels import labelled, linked_series, with_series
+from core.storage.cache import content_key
+from core.storage.schema import known_series_files as files
+from core.storage.uploads import read_once
 from core.storage.workspace import Workspace
-
-_LINKS = "offender links"
 
 
 @dataclass(frozen=True)
 class KnownSeries:
-    """Where sources disagree about a crime, a confirmed series wins, then the file, then the column."""
+    """Where sources disagree about a crime, a confirmed series wins, then the files, then the column."""
 
     workspace: Workspace
     version: datasets.Version
 
     @cached_property
-    def from_file(self) -> dict[str, str]:
-        """Each linked incident's series."""
-        return self.workspace.document(self.version.dataset_id, _LINKS, {})
+    def files(self) -> list[sa.Row]:
+        """The `id`, `name` and `created_at` of each file, oldest first."""
+        query = sa.select(files.c.id, files.c.name, files.c.created_at).filter_by(dataset_id=self.version.dataset_id)
+        with self.workspace.reading() as db:
+            return list(db.execute(query.order_by(files.c.created_at)))
 
     @cached_property
-    def confirmed(self) -> dict[str, str]:
-        """Each confirmed member's series."""
-        return confirmed_labels(self.workspace, self.version.dataset_id)
-
-    @cached_property
-    def incidents(self) -> Incidents:
-        """The version's incidents, with every source in their `series` column."""
-        incidents = datasets.load(self.workspace, self.version.id)
-        # The prefixes keep one source's "S1" apart from another's.
-        for source, labels in (("file", self.from_file), ("confirmed", self.confirmed)):
-            incidents = with_series(incidents, {member: f"{source} {name}" for member, name in labels.items()})
-        return incidents
+    def key(self) -> str:
+        """Changes whenever a file or a confirmed series' membership does."""
+        return content_key(([file.id for file in self.files], [(s.number, sorted(s.members)) for s in self._confirmed]))
 
     @property
-    def key(self) -> tuple[object, ...]:
-        """Changes whenever the labelled incidents do."""
-        return self.version.id, sorted(self.from_file.items()), sorted(self.confirmed.items())
+    def incidents(self) -> Incidents:
+        """The version's incidents, with every source in their `series` column."""
+        return _with_every_source(self)
+
+    def to_learn_from(self, incidents: Incidents) -> Incidents:
+        """For the default search. The column is left out, so that no label in an export reaches a score."""
+        return with_series(labelled(incidents, self._from_files), self._from_confirmations)
 
     def counts(self) -> dict[str, int]:
         """The series of two or more crimes in each source."""
-        incidents = datasets.load(self.workspace, self.version.id)
-        own = incidents.table["series"]
-        sources = {
-            "column": own,
-            "file": incidents.ids.map(self.from_file),
-            "confirmed": incidents.ids.map(self.confirmed),
-        }
-        return {name: int((labels.value_counts() >= 2).sum()) for name, labels in sources.items()}
+        table = datasets.load(self.workspace, self.version.id).table
+        sources = {"files": self._from_files, "confirmed": self._from_confirmations}
+        labels = {"column": table["series"]} | {name: table["incident_id"].map(each) for name, each in sources.items()}
+        return {name: int((each.value_counts() >= 2).sum()) for name, each in labels.items()}
+
+    @cached_property
+    def labels_by_key(self) -> dict[str, str]:
+        """The label in `incidents` for each lasting key: a column's label, a file's link, or a series' reference."""
+        own = datasets.load(self.workspace, self.version.id).table[["incident_id", "series"]].dropna().to_numpy()
+        links = zip(self._links["incident_id"], self._links["name"].fillna(self._links["link"]), strict=True)
+        confirmed = ((member, series.reference) for series in self._confirmed for member in series.members)
+        label_of = self.incidents.table.set_index("incident_id")["series"].dropna().to_dict()
+        votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for incident_id, key in (*own, *links, *confirmed):
+            if incident_id in label_of:
+                votes[key][label_of[incident_id]] += 1
+        return {key: labels.most_common(1)[0][0] for key, labels in votes.items()}
+
+    def lasting_keys(self, names: pd.Series) -> pd.Series:
+        """The key of the series that each name means, be it a label on screen or an offender in a file."""
+        keys = {label: key for key, label in self.labels_by_key.items()} | {key: key for key in self.labels_by_key}
+        return names.map(lambda name: keys.get(name) or keys.get(self._offender_link(name)))
+
+    def add_file(self, upload_id: str, name: str, user: str) -> int:
+        """Keep an uploaded table of incidents and their offenders or series. Returns how many series it adds to."""
+        incidents = datasets.load_all(self.workspace, self.version.id)
+        links = read_once(self.workspace, upload_id, lambda path: read_links(path, incidents))
+        links["link"] = links["link"].where(links["name"].notna(), links["link"].map(self._offender_link))
+        series = pd.Series(linked_series(incidents, pd.concat([self._links, links], ignore_index=True)))
+        count = series[series.duplicated(keep=False) & series.index.isin(links["incident_id"])].nunique()
+        if not count:
+            raise InputError("No offender in the file has two incidents here, so it holds no series; check the ids.")
+        row = {"dataset_id": self.version.dataset_id, "name": name[:200], "body": links.to_numpy().tolist()}
+        with self.workspace.transaction() as db:
+            db.execute(files.insert().values(created_by=user, **row))
+        return int(count)
+
+    def remove_file(self, file_id: str) -> None:
+        with self.workspace.transaction() as db:
+            db.execute(files.delete().filter_by(id=file_id, dataset_id=self.version.dataset_id))
+
+    def _offender_link(self, offender: str) -> str:
+        """A name is never kept. This digest lets a later file add to the series, and a backup cannot reveal it."""
+        return "offender:" + content_key((self.workspace.secret, self.version.dataset_id, offender.casefold()))
+
+    @cached_property
+    def _links(self) -> pd.DataFrame:
+        with self.workspace.reading() as db:
+            bodies = db.scalars(sa.select(files.c.body).where(files.c.id.in_([file.id for file in self.files]))).all()
+        return pd.DataFrame([link for body in bodies for link in body], columns=["incident_id", "link", "name"])
+
+    @cached_property
+    def _from_files(self) -> dict[str, str]:
+        return linked_series(datasets.load_all(self.workspace, self.version.id), self._links) if self.files else {}
+
+    @cached_property
+    def _confirmed(self) -> list[Series]:
+        """Hot spots, places and products imply no shared offender."""
+        confirmed = list_series(self.workspace, self.version.dataset_id)
+        return [series for series in confirmed if series.pattern in ("series", "spree")]
+
+    @property
+    def _from_confirmations(self) -> dict[str, str]:
+        return {member: f"Confirmed series {series.number}" for series in self._confirmed for member in series.members}
 
 
-def link_offenders(workspace: Workspace, version: datasets.Version, upload_id: str) -> int:
-    """Keep the series in an uploaded incident-to-offender file, in place of any earlier file's, and count them."""
-    try:
-        with staged_upload(workspace, upload_id) as path:
-            linked = with_labels(datasets.load(workspace, version.id), path)
-    finally:
-        discard_upload(workspace, upload_id)
-    count, labelled = series_count(linked, 2), linked.table.dropna(subset="series")
-    if not count:
-        raise InputError(
-            "No offender in the file has two located incidents here, so it holds no series; check the ids."
-        )
-    workspace.set_document(
-        version.dataset_id, _LINKS, dict(zip(labelled["incident_id"], labelled["series"], strict=True))
-    )
-    return count
-
-
-def forget_offenders(workspace: Workspace, dataset_id: str) -> None:
-    """Drop the series that came from a file."""
-    workspace.set_document(dataset_id, _LINKS, None)
-
-
-def train_dataset(workspace: Workspace, progress: Progress, *, dataset_id: str, version_id: str) -> str:
-    """A job: learn the cores method's weights from the known series, and store them."""
-    known = KnownSeries(workspace, datasets.version(workspace, version_id))
-    store_weights(workspace, dataset_id, learn_weights(known.incidents, progress))
-    return version_id
+@cached(LRUCache(4), key=lambda known: (known.workspace, known.version.id, known.key), lock=Lock())
+def _with_every_source(known: KnownSeries) -> Incidents:
+    from_files = with_series(datasets.load(known.workspace, known.version.id), known._from_files)
+    return with_series(from_files, known._from_confirmations)

@@ -67,10 +67,10 @@ def ranked(search: Search, choices: list[SeriesChoice], order: str, most: int) -
 
 def chance_words(search: Search) -> str:
     """How many confident candidates there are, against how many chance alone would give."""
-    candidates = search.last_run.candidates if search.last_run else ()
+    candidates = search.models.run.candidates
     if search.settings.method != "evidence":
         return f"{counted(len(candidates), 'candidate')}. This method ranks them; it cannot say how likely one is."
     confident = sum(candidate.confidence >= CONFIDENT for candidate in candidates)
-    expected = expected_by_chance(search.evidence(), CONFIDENT)
+    expected = expected_by_chance(search.models.evidence, CONFIDENT)
     by_chance = "fewer than one" if expected < 1 else f"about {expected:,.0f}"
     return f"{counted(confident, 'candidate')} at {CONFIDENT:.0%} or more. Chance alone would give {by_chance}."

@@ -35,19 +35,16 @@ class SeriesChoice:
 
 
 def choice_of_ids(incident_ids: Iterable[str], title: str = "Selected incidents", reference: str = "") -> SeriesChoice:
-    """Any set of crimes."""
     return SeriesChoice(reference, title, tuple(dict.fromkeys(incident_ids)))
 
 
 def choice_of_series(series: Series) -> SeriesChoice:
-    """A confirmed series."""
     return SeriesChoice(
         series.reference, series.title, tuple(sorted(series.members)), (), series.confidence, True, series
     )
 
 
 def choice_of_dismissal(dismissal: Dismissal) -> SeriesChoice:
-    """A dismissed candidate."""
     return SeriesChoice(dismissal.key, _title(dismissal.key), dismissal.incident_ids, dismissal=dismissal)
 
 
@@ -88,7 +85,6 @@ def confirmed_choices(workspace: Workspace, dataset_id: str) -> list[SeriesChoic
 
 
 def series_choices(workspace: Workspace, version: Version, candidates: int = 100) -> list[SeriesChoice]:
-    """Confirmed series, then the best candidates."""
     confirmed = confirmed_choices(workspace, version.dataset_id)
     return [*confirmed, *open_candidates(Search(workspace, version))[:candidates]]
 
@@ -110,8 +106,3 @@ def resolve(search: Search, reference: str) -> SeriesChoice:
         if candidate := current or earlier_candidate(workspace, dataset_id, reference):
             return _choice_of_candidate(candidate)
     raise InputError("The series in this link is not in this dataset any more; choose one from the list.")
-
-
-def resolve_series(workspace: Workspace, version: Version, reference: str) -> SeriesChoice:
-    """The series with this reference, under default settings."""
-    return resolve(Search(workspace, version), reference)

@@ -1,48 +1,65 @@
-"""Detection runs: made once for a data version and settings, then read back."""
+"""Searches for series, as pages see them: a page can read what a search found, but cannot run one."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field
 from functools import cached_property, lru_cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import TypeAdapter
 from sqlalchemy import insert, select
 
 from core.casework.datasets import datasets
 from core.casework.datasets.selections import selected_ids
-from core.casework.patterns.curation import confirmed_labels
-from core.casework.patterns.weights import stored_weights
-from core.casework.preferences import units_of
+from core.casework.patterns.known_series import KnownSeries
+from core.errors import InputError
 from core.incidents.table import Incidents
-from core.progress import Progress, part_of, silent
 from core.series.candidates import Candidate
-from core.series.cores.model import CoresModel, fit_model
-from core.series.detection import detect
-from core.series.evidence.model import EvidenceModel, find_series, fit_evidence
-from core.series.settings import DetectionSettings
+from core.series.cores.model import Comparisons, CoresModel
+from core.series.evidence.model import EvidenceModel
+from core.series.settings import DetectionSettings, LearnedWeights
 from core.storage import schema
 from core.storage.cache import cached, content_key, engine_version, lookup
 from core.storage.workspace import Workspace
 
+_WEIGHTS = TypeAdapter(LearnedWeights)
 T = TypeVar("T")
 
 _CANDIDATES = TypeAdapter(tuple[Candidate, ...])
 _SETTINGS = TypeAdapter(DetectionSettings)
 
 
+def stored_weights(workspace: Workspace, dataset_id: str) -> LearnedWeights | None:
+    """What the dataset's last training learned, if it has been trained."""
+    stored = workspace.document(dataset_id, "weights")
+    return _WEIGHTS.validate_python(stored) if stored else None
+
+
+def store_weights(workspace: Workspace, dataset_id: str, learned: LearnedWeights | None) -> None:
+    """Use these weights for the dataset from now on. None goes back to the defaults."""
+    workspace.set_document(dataset_id, "weights", asdict(learned) if learned else None)
+
+
 @dataclass(frozen=True)
 class Run:
-    """Candidates, best first. `labels` are the confirmed series that the run learned from."""
+    """Candidates, best first. `taught` is the key of the known series that it learned from, `files` among them."""
 
     id: str
     engine: str
-    labels: dict[str, str]
+    files: list[str]
+    taught: str
     candidates: tuple[Candidate, ...]
 
     @cached_property
     def by_key(self) -> dict[str, Candidate]:
-        """The candidates by their keys, in order."""
         return {candidate.key: candidate for candidate in self.candidates}
+
+
+class Models(NamedTuple):
+    """What explains a run's candidates, or any other set of crimes."""
+
+    evidence: EvidenceModel
+    cores: CoresModel
+    run: Run
 
 
 @dataclass(frozen=True)
@@ -56,18 +73,20 @@ class Search:
 
     @classmethod
     def from_request(cls, workspace: Workspace, request: dict[str, Any]) -> "Search":
-        """The search that `as_request` describes."""
         version = datasets.version(workspace, request["version"])
         return cls(workspace, version, _SETTINGS.validate_python(request["settings"]), request["within"])
 
     def as_request(self) -> dict[str, Any]:
-        """Ids and settings as JSON, for the browser to hold and for a job."""
+        """Ids and settings as JSON, for the browser to hold."""
         settings = _SETTINGS.dump_python(self.settings, mode="json")
         return {"version": self.version.id, "settings": settings, "within": self.within}
 
+    def as_job(self) -> dict[str, Any]:
+        """The arguments of a job about this search."""
+        return {"dataset_id": self.version.dataset_id, "search": self.as_request()}
+
     @cached_property
     def incidents(self) -> Incidents:
-        """The incidents searched."""
         incidents = datasets.load(self.workspace, self.version.id)
         if not self.within:
             return incidents
@@ -88,65 +107,53 @@ class Search:
         return _read_run(self.workspace, run_id) if run_id else None
 
     @cached_property
-    def labels(self) -> dict[str, str]:
-        """The confirmed series as they stand. A `series` column is never used: it is what results are judged by."""
-        return confirmed_labels(self.workspace, self.version.dataset_id)
-
-    @property
-    def is_ready(self) -> bool:
-        """Whether results and their explanations can be shown without long work."""
-        run = self.last_run
-        if run is None or run.engine != engine_version():
-            return False
-        return lookup(self.workspace, self.version.dataset_id, self._evidence_key(run.labels)) is not None
+    def known(self) -> KnownSeries:
+        """What a run would learn from, and is judged by."""
+        return KnownSeries(self.workspace, self.version)
 
     @property
     def is_current(self) -> bool:
-        """Whether running again would give the same answer."""
-        return self.is_ready and self.last_run is not None and self.last_run.labels == self.labels
+        """Whether running again would give the same answer. Confirming a series alone does not call for a run."""
+        run = self.last_run
+        return run is not None and (run.engine, run.taught) == (engine_version(), self.known.key)
 
-    def evidence(self) -> EvidenceModel:
-        """The model behind the last run. Confirming a series does not refit it; running again does."""
-        return self._fit_evidence(self.last_run.labels if self.last_run else self.labels, silent)
+    @cached_property
+    def models(self) -> Models:
+        """What the last run left in the cache. They are fitted only by the jobs in fitting.py."""
+        if (run := self.last_run) and run.files == [file.id for file in self.known.files]:
+            keys = self.evidence_key(run.taught), self.cores_key
+            evidence, cores = (lookup(self.workspace, self.version.dataset_id, key) for key in keys)
+            if evidence and cores:
+                return Models(evidence, cores, run)
+        raise NotSearchedError(self)
 
-    def cores_model(self) -> CoresModel:
-        """The similarities, weights and thresholds behind the graph and cores."""
-        key = ("cores model", self.version.id, self.within, self.learned_settings)
-        return cached(
-            self.workspace, self.version.dataset_id, key, lambda: fit_model(self.incidents, self.learned_settings)
-        )
+    def comparisons(self) -> Comparisons | None:
+        """Every candidate pair's similarities, once the `store_comparisons` job has run."""
+        return lookup(self.workspace, self.version.dataset_id, self.comparisons_key)
 
     def remembered(self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
         """Something worked out from the last run, and worded in the workspace's units."""
-        state = self.version.id, self.within, self.learned_settings, self.last_run.id if self.last_run else self.labels
-        return cached(self.workspace, self.version.dataset_id, (state, units_of(self.workspace), key), compute)
+        state = self.models.run.id, self.learned_settings, self.workspace.units
+        return cached(self.workspace, self.version.dataset_id, (state, key), compute)
 
-    def run(self, progress: Progress = silent) -> str:
-        """Detect series, unless that has been done, and return the run's id."""
-        if self.is_current and self.last_run:
-            return self.last_run.id
-        by_evidence = self.settings.method == "evidence"
-        share = 0.9 if by_evidence else 0.5
-        model = self._fit_evidence(self.labels, part_of(progress, 0, share))
-        if by_evidence:
-            candidates = find_series(model)
-        else:
-            candidates = detect(self.incidents, self.learned_settings, progress=part_of(progress, share, 0.9))
-        progress(0.95, "Preparing the explanations")
-        self.cores_model()
-        run_id = schema.new_id()
+    def add_run(self, candidates: Sequence[Candidate]) -> None:
+        body = {"engine": engine_version(), "files": [file.id for file in self.known.files], "taught": self.known.key}
+        row = {"dataset_id": self.version.dataset_id, "version": self.version.number}
+        found = _CANDIDATES.dump_python(tuple(candidates), mode="json")
         with self.workspace.transaction() as db:
-            db.execute(
-                insert(schema.runs).values(
-                    id=run_id,
-                    dataset_id=self.version.dataset_id,
-                    version=self.version.number,
-                    request_key=self._key,
-                    body={"engine": engine_version(), "labels": self.labels},
-                    candidates=_CANDIDATES.dump_python(tuple(candidates), mode="json"),
-                )
-            )
-        return run_id
+            db.execute(insert(schema.runs).values(request_key=self._key, body=body, candidates=found, **row))
+
+    def evidence_key(self, taught: str) -> tuple[Any, ...]:
+        """What the evidence model is cached under, given the `key` of the known series that taught it."""
+        return "evidence model", self.version.id, self.within, taught
+
+    @property
+    def cores_key(self) -> tuple[Any, ...]:
+        return "cores model", self.version.id, self.within, self.learned_settings
+
+    @property
+    def comparisons_key(self) -> tuple[Any, ...]:
+        return "comparisons", self.version.id, self.within
 
     @property
     def _key(self) -> str:
@@ -154,23 +161,13 @@ class Search:
         settings = None if self.settings.method == "evidence" else self.learned_settings
         return content_key((self.version.id, self.within, settings))
 
-    def _evidence_key(self, labels: dict[str, str]) -> tuple[Any, ...]:
-        return "evidence model", self.version.id, self.within, sorted(labels.items())
 
-    def _fit_evidence(self, labels: dict[str, str], progress: Progress) -> EvidenceModel:
-        def fit() -> EvidenceModel:
-            table = self.incidents.table
-            training = replace(
-                self.incidents, table=table.assign(series=table["incident_id"].map(labels).astype("str"))
-            )
-            return fit_evidence(self.incidents, training if labels else None, progress)
+class NotSearchedError(InputError):
+    """Results were asked of a search that has not run. A page that catches this runs it as a job, and asks again."""
 
-        return cached(self.workspace, self.version.dataset_id, self._evidence_key(labels), fit)
-
-
-def run_search(workspace: Workspace, progress: Progress, *, dataset_id: str, search: dict[str, Any]) -> str:
-    """A search as a background job."""
-    return Search.from_request(workspace, search).run(progress)
+    def __init__(self, search: Search) -> None:
+        super().__init__("The search for series has not finished; reload the page and wait for it.")
+        self.search = search
 
 
 def earlier_candidate(workspace: Workspace, dataset_id: str, key: str) -> Candidate | None:
@@ -186,4 +183,4 @@ def earlier_candidate(workspace: Workspace, dataset_id: str, key: str) -> Candid
 def _read_run(workspace: Workspace, run_id: str) -> Run:
     with workspace.reading() as db:
         row = db.execute(select(schema.runs).filter_by(id=run_id)).one()
-    return Run(row.id, row.body["engine"], row.body["labels"], _CANDIDATES.validate_python(row.candidates))
+    return Run(row.id, **row.body, candidates=_CANDIDATES.validate_python(row.candidates))

@@ -1,6 +1,8 @@
 """The places that the map page works on: a series' crimes, points put there by hand, and lists of addresses."""
 
 from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -9,7 +11,7 @@ from core.casework.datasets import datasets
 from core.casework.datasets.selections import load_selection, save_selection
 from core.casework.patterns.references import SeriesChoice
 from core.errors import InputError
-from core.profiling.scoring import rank_addresses
+from core.profiling.accuracy import rank_addresses
 from core.profiling.sites import Sites
 from core.profiling.surface import Surface
 from core.storage.cache import cached
@@ -26,13 +28,13 @@ _COLUMNS = ["latitude", "longitude", *_BLANK]
 class CrimeSites:
     """Crimes to profile, indexed by their numbers: `latitude`, `longitude`, the times, `label` and `weight`.
 
-    `left_out` counts members with no trustworthy place. They keep their numbers, so every page agrees on the rest.
+    `members` includes those with no trustworthy place, so that every page agrees on the numbers, tempo and hours.
     """
 
     title: str
-    table: pd.DataFrame
+    members: pd.DataFrame
     choice: SeriesChoice | None = None
-    left_out: int = 0
+    as_of: date | None = None
 
     def __post_init__(self) -> None:
         if len(self.table) > MOST_CRIMES:
@@ -44,22 +46,28 @@ class CrimeSites:
     @classmethod
     def of_series(cls, workspace: Workspace, version: datasets.Version, choice: SeriesChoice) -> "CrimeSites":
         """A series' members in order of time, each weighted by its probability of belonging."""
-        incidents = datasets.load(workspace, version.id)
-        rows = incidents.ids.get_indexer(list(choice.incident_ids))
-        wanted = ["incident_id", "address", "fallback_place", "latitude", "longitude", *_TIMES, "hour_known"]
-        table = incidents.table[wanted].iloc[np.sort(rows[rows >= 0])]
+        table = datasets.rows_of(workspace, version.id, choice.incident_ids)
         weights = dict(zip(choice.incident_ids, choice.membership, strict=False))
         table = table.set_axis(np.arange(len(table)) + 1).assign(
+            latitude=lambda crimes: crimes["latitude"].mask(crimes["fallback_place"]),
             label=lambda crimes: crimes["address"].fillna(crimes["incident_id"]),
             weight=[weights.get(incident_id, 1.0) for incident_id in table["incident_id"]],
         )
-        placed = table[table["latitude"].notna() & ~table["fallback_place"]]
-        return cls(choice.title, placed[[*_COLUMNS, "weight"]], choice, len(rows) - len(placed))
+        return cls(choice.title, table[[*_COLUMNS, "weight"]], choice, datasets.as_of(workspace, version.id))
 
     @classmethod
     def of_points(cls, points: pd.DataFrame) -> "CrimeSites":
         """Points in the order given."""
-        return cls("Points placed by hand", points.set_axis(np.arange(len(points)) + 1).assign(weight=1.0))
+        points = points.assign(occurred_to=points["occurred_to"].fillna(points["occurred_from"]), weight=1.0)
+        return cls("Points placed by hand", points.set_axis(np.arange(len(points)) + 1))
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        return self.members.dropna(subset="latitude")
+
+    @property
+    def left_out(self) -> int:
+        return len(self.choice.incident_ids) - len(self.table) if self.choice else 0
 
     def counted(self, off: frozenset[int]) -> pd.DataFrame:
         """The rows that are not switched off."""

@@ -1,6 +1,5 @@
 """Solved series: where their offenders turned out to be based, and the priors calibrated on them."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 
@@ -8,7 +7,7 @@ import pandas as pd
 
 from core.casework.datasets import datasets
 from core.casework.layers import layers_at
-from core.casework.patterns.curation import confirmed_labels
+from core.casework.patterns.known_series import KnownSeries
 from core.errors import InputError
 from core.profiling.bayesian.calibration import calibrate
 from core.profiling.parameters import Priors
@@ -20,52 +19,43 @@ _ANCHORS, _PRIORS = "anchors", "priors"
 
 
 def set_anchors(workspace: Workspace, dataset_id: str, anchors: pd.DataFrame) -> None:
-    """Add or replace anchors: `series_id` (a label or a confirmed series' reference), `latitude` and `longitude`."""
+    """Add or replace anchors: `series_id` (a known series' lasting key), `latitude` and `longitude`."""
     first = anchors.drop_duplicates("series_id")
     given = {str(row.series_id): [row.latitude, row.longitude] for row in first.itertuples()}
     with workspace.transaction():
-        workspace.set_document(dataset_id, _ANCHORS, workspace.document(dataset_id, _ANCHORS, {}) | given)
+        others = {key: place for key, place in workspace.document(dataset_id, _ANCHORS, {}).items() if key not in given}
+        workspace.set_document(dataset_id, _ANCHORS, others | given)
 
 
 def add_anchors(workspace: Workspace, version: datasets.Version, anchors: pd.DataFrame) -> int:
-    """Store those of a file's anchors that name a series in this version, and return how many do."""
-    known = anchors[anchors["series_id"].isin(_members(workspace, version)["series"])]
-    if known.empty:
-        raise InputError("No row names a known series; give the file a series_id column with the incidents' labels.")
+    """Store those of a file's anchors that name a known series, and return how many do."""
+    known = anchors.assign(series_id=KnownSeries(workspace, version).lasting_keys(anchors["series_id"]))
+    if (known := known.dropna(subset="series_id")).empty:
+        raise InputError("No row names a known series; give the file a series_id column with their names or offenders.")
     set_anchors(workspace, version.dataset_id, known)
     return int(known["series_id"].nunique())
 
 
+def anchors_of(known: KnownSeries) -> dict[str, tuple[float, float]]:
+    """The anchor of each known series that has one, by its label. Of two for one series, the later stands."""
+    stored = known.workspace.document(known.version.dataset_id, _ANCHORS, {})
+    return {known.labels_by_key[key]: tuple(place) for key, place in stored.items() if key in known.labels_by_key}
+
+
 def solved_of(workspace: Workspace, version: datasets.Version) -> list[SolvedSeries]:
-    """The labelled and confirmed series that have an anchor."""
-    stored = workspace.document(version.dataset_id, _ANCHORS, {})
-    anchors = pd.DataFrame(
-        [(name, *place) for name, place in stored.items()], None, ["series_id", "latitude", "longitude"]
-    )
-    return solved_series(_solved_members(workspace, version, stored), anchors) if stored else []
+    """The known series that have an anchor, and enough sites to be profiled."""
+    known = KnownSeries(workspace, version)
+    anchors = anchors_of(known)
+    return solved_series(known.incidents.located().table, anchors) if anchors else []
 
 
-def solved_count(workspace: Workspace, dataset_id: str) -> int:
-    """How many series have an anchor on file."""
-    return len(workspace.document(dataset_id, _ANCHORS, {}))
-
-
-def anchor_on_file(
-    workspace: Workspace, version: datasets.Version, incident_ids: Sequence[str]
-) -> tuple[float, float] | None:
+def anchor_on_file(known: KnownSeries, incident_ids: Sequence[str]) -> tuple[float, float] | None:
     """The anchor of the solved series that most of these crimes belong to."""
-    stored = workspace.document(version.dataset_id, _ANCHORS, {})
-    if not stored:
-        return None
-    members = _solved_members(workspace, version, stored)
-    for name, count in Counter(members["series"][members["incident_id"].isin(incident_ids)]).most_common(1):
-        if count > len(incident_ids) / 2:
-            return stored[name][0], stored[name][1]
-    return None
+    counts = known.incidents.table["series"].iloc[known.incidents.rows_among(incident_ids)].value_counts()
+    return anchors_of(known).get(counts.idxmax()) if counts.max() > len(incident_ids) / 2 else None
 
 
 def priors_of(workspace: Workspace, dataset_id: str) -> Priors | None:
-    """The dataset's calibrated priors."""
     stored = workspace.document(dataset_id, _PRIORS)
     return Priors(**stored) if stored else None
 
@@ -88,18 +78,3 @@ def calibrate_dataset(workspace: Workspace, progress: Progress, *, version_id: s
 def forget_calibration(workspace: Workspace, dataset_id: str) -> None:
     """Go back to the built-in priors."""
     workspace.set_document(dataset_id, _PRIORS, None)
-
-
-def _members(workspace: Workspace, version: datasets.Version) -> pd.DataFrame:
-    """A row for each placed crime of a confirmed series, then for each with a label."""
-    table = datasets.load(workspace, version.id).table
-    table = table[table["latitude"].notna() & ~table["fallback_place"]]
-    labels = confirmed_labels(workspace, version.dataset_id)
-    confirmed = table[table["incident_id"].isin(list(labels))]
-    return pd.concat([confirmed.assign(series=confirmed["incident_id"].map(labels)), table[table["series"].notna()]])
-
-
-def _solved_members(workspace: Workspace, version: datasets.Version, anchors: dict[str, list[float]]) -> pd.DataFrame:
-    """A crime that is both labelled and confirmed counts once, in its confirmed series."""
-    members = _members(workspace, version)
-    return members[members["series"].isin(list(anchors))].drop_duplicates("incident_id")

@@ -1,20 +1,23 @@
 """Bulletins and exported case studies, made with the workspace's masthead, layers and profiles."""
 
-from dataclasses import asdict, replace
-from typing import Literal
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal
 
 from core.casework.basemaps import tile_server
 from core.casework.datasets import datasets
 from core.casework.layers import layers_in, list_layers
-from core.casework.preferences import units_of
+from core.casework.patterns.dossiers import dossier_in
+from core.casework.patterns.references import SeriesChoice
+from core.casework.patterns.searches import Search
+from core.casework.profiles.places import CrimeSites
 from core.casework.profiles.profiles import MappedSurface, Profiling
 from core.casework.sharing.studies import Study, bundle_of
 from core.errors import InputError
 from core.geography.bounds import Bounds
-from core.profiling.sites import FEWEST_SITES
+from core.profiling.sites import FEWEST_SITES, Sites
 from core.reports import bulletin, offline
 from core.reports.bulletin import BulletinText, Masthead
-from core.reports.bundle_file import write_bundle
+from core.reports.bundle import write_bundle
 from core.reports.map_picture import backdrop_of, frame_of
 from core.reports.redaction import for_others
 from core.reports.snapshot import ShownProfile, Snapshot
@@ -29,12 +32,11 @@ SHARED_MAP_PX = (1100, 700)
 
 def masthead_of(workspace: Workspace) -> Masthead:
     """The masthead last used. An agency that works in miles starts on US Letter."""
-    paper = "us-letter" if units_of(workspace) is Units.MILES else "a4"
+    paper = "us-letter" if workspace.units is Units.MILES else "a4"
     return Masthead(**workspace.setting("masthead", {"paper": paper}))
 
 
 def remember_masthead(workspace: Workspace, masthead: Masthead) -> None:
-    """Keep a masthead for the next bulletin."""
     workspace.set_setting("masthead", asdict(masthead))
 
 
@@ -49,14 +51,38 @@ def shown_profile(title: str, mapped: MappedSurface, units: Units) -> ShownProfi
     return ShownProfile(title, mapped.heat, findings, mapped.profile.warnings)
 
 
-def with_search_region(workspace: Workspace, snapshot: Snapshot) -> Snapshot:
-    """With the series' default profile if it has none, and with its map free to fit the regions."""
-    profiles = tuple(profile for profile in snapshot.profiles if not profile.heat.is_forecast)
-    snapshot = replace(snapshot, position=None, profiles=profiles[:1], anchors=())
-    if snapshot.profiles or (sites := bulletin.sites_of(series_in(snapshot))).distinct < FEWEST_SITES:
-        return snapshot
-    mapped = Profiling.of(workspace, snapshot.dataset_id, sites).mapped()
-    return replace(snapshot, profiles=(shown_profile("Search region", mapped, units_of(workspace)),))
+def pinned(snapshot: Snapshot, version: datasets.Version | None) -> Snapshot:
+    """With the data version that it came from."""
+    return replace(snapshot, source=version.title, dataset_id=version.dataset_id) if version else snapshot
+
+
+@dataclass(frozen=True)
+class OnScreen:
+    """What a page shows, and the sites that a profile of it would be made from."""
+
+    snapshot: Snapshot
+    sites: Sites
+
+    @classmethod
+    def of_series(cls, search: Search, choice: SeriesChoice, **changes: Any) -> "OnScreen":
+        """A series' dossier, with any `changes` to its snapshot."""
+        snapshot = replace(pinned(Snapshot(dossier_in(search, choice)), search.version), **changes)
+        return cls(snapshot, CrimeSites.of_series(search.workspace, search.version, choice).sites())
+
+    def with_search_region(self, workspace: Workspace) -> Snapshot:
+        """With the default profile if it has none, and with its map free to fit the regions."""
+        profiles = tuple(profile for profile in self.snapshot.profiles if not profile.heat.is_forecast)[:1]
+        if not profiles and self.sites.distinct >= FEWEST_SITES:
+            mapped = Profiling.of(workspace, self.snapshot.dataset_id, self.sites).mapped()
+            profiles = (shown_profile("Search region", mapped, workspace.units),)
+        return replace(self.snapshot, position=None, profiles=profiles, anchors=())
+
+    @property
+    def dossier(self) -> Dossier:
+        """The series that a bulletin would be about."""
+        if self.snapshot.dossier is None:
+            raise InputError("A bulletin is about incidents, not bare points; choose a series or a selection.")
+        return self.snapshot.dossier
 
 
 def with_backdrop(workspace: Workspace, snapshot: Snapshot, size_px: tuple[int, int], *, places: bool) -> Snapshot:
@@ -82,25 +108,11 @@ def for_sharing(workspace: Workspace, snapshot: Snapshot) -> Snapshot:
     return with_backdrop(workspace, snapshot, SHARED_MAP_PX, places=True)
 
 
-def series_in(snapshot: Snapshot) -> Dossier:
-    """The series that a bulletin would be about."""
-    if snapshot.dossier is None:
-        raise InputError("A bulletin is about incidents, and these are only points; choose a series or a selection.")
-    return snapshot.dossier
-
-
-def draft_bulletin(workspace: Workspace, snapshot: Snapshot) -> BulletinText:
-    """BulletinText for the analyst to start from."""
-    return bulletin.draft(series_in(snapshot), with_search_region(workspace, snapshot))
-
-
 def issue_bulletin(
-    workspace: Workspace, snapshot: Snapshot, wording: BulletinText, masthead: Masthead, *, addresses: bool = True
+    workspace: Workspace, shown: OnScreen, text: BulletinText, masthead: Masthead, *, addresses: bool = True
 ) -> bytes:
-    """The bulletin as a PDF."""
-    mapped = with_backdrop(workspace, with_search_region(workspace, snapshot), bulletin.MAP_SIZE_PX, places=addresses)
-    units = units_of(workspace)
-    return bulletin.bulletin_pdf(series_in(snapshot), mapped, wording, masthead, units, addresses=addresses)
+    mapped = with_backdrop(workspace, shown.with_search_region(workspace), bulletin.MAP_SIZE_PX, places=addresses)
+    return bulletin.bulletin_pdf(shown.dossier, mapped, text, masthead, workspace.units, addresses=addresses)
 
 
 def export_study(workspace: Workspace, study: Study, kind: ExportKind, *, in_full: bool = False) -> bytes:
@@ -113,4 +125,4 @@ def export_study(workspace: Workspace, study: Study, kind: ExportKind, *, in_ful
         for each in bundle.chapters
     )
     bundle = replace(bundle, chapters=chapters)
-    return offline.offline_html(bundle, units_of(workspace)) if kind == "html" else write_bundle(bundle)
+    return offline.offline_html(bundle, workspace.units) if kind == "html" else write_bundle(bundle)

@@ -46,7 +46,6 @@ class Study:
         return replace(self, steps=self.steps[:place] + self.steps[place + 1 :])
 
     def with_view(self, view_id: str) -> "Study":
-        """With a view added at the end."""
         return replace(self, steps=(*self.steps, Step(view_id)))
 
 

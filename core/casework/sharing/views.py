@@ -38,7 +38,6 @@ class View:
 
     @property
     def link_words(self) -> str:
-        """The state of its link, in a phrase."""
         if self.revoked:
             return "Revoked"
         if self.expires_at is None:

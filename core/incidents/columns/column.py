@@ -32,7 +32,6 @@ class Column:
 
     @property
     def unnamed(self) -> bool:
-        """Whether the file gave it no name."""
         return bool(re.fullmatch(r"Column \d+", self.name))
 
     def says(self, *patterns: re.Pattern[str]) -> bool:
@@ -66,7 +65,6 @@ class Column:
 
     @cached_property
     def numeric(self) -> bool:
-        """Whether it holds bare numbers."""
         return self.share(r"[-+−]?[\d.,'’\s]+(?:[eE][-+]?\d+)?$") >= 0.5
 
     @cached_property
@@ -76,12 +74,10 @@ class Column:
 
     @cached_property
     def protected(self) -> bool:
-        """Whether it holds a protected trait."""
         return sensitive.is_protected(self.name, self.values)
 
     @cached_property
     def personal(self) -> bool:
-        """Whether it holds names or contact details."""
         return sensitive.is_personal(self.name, self.values)
 
     @cached_property

@@ -43,5 +43,4 @@ class Proposal:
         return next((column for column in self.columns if self.roles.get(column.name) == role), None)
 
     def ignore(self, column: Column, why: str) -> None:
-        """Leave a column out."""
         self.roles[column.name], self.why[column.name] = "ignored", why

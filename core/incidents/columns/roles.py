@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from core.errors import InputError
+from core.errors import Answer, InputError
 from core.incidents.columns import vocabulary as v
 from core.incidents.columns.column import Column, find_column, profile_columns
 from core.incidents.columns.descriptive_roles import describe_rest
@@ -37,14 +37,10 @@ def require_place(proposal: Proposal) -> None:
     """Refuse a file that has no coordinates."""
     found = proposal.column_of.keys()
     if not ({"latitude", "longitude"} <= found or ("point" in found and "latitude" not in found)):
-        raise InputError(
-            "The file has no coordinates, which are needed to place incidents; geocode its addresses to latitude and "
-            "longitude, or name the columns (--column latitude=NAME --column longitude=NAME)."
-        )
+        raise InputError("The file has no coordinates, which are needed to place incidents", Answer.PLACE_COLUMNS)
 
 
 def has_date(proposal: Proposal) -> bool:
-    """Whether some columns give a date."""
     return "occurred_from" in proposal.column_of or {"year", "month"} <= proposal.column_of.keys()
 
 

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
+from typing import TypeAlias
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
@@ -17,6 +18,8 @@ from core import limits
 from core.errors import InputError
 from core.incidents.formats.delimited import decode, names_in, text_rows
 
+Table: TypeAlias = Path | str | pd.DataFrame
+
 OVERFLOW = "(cells beyond the header)"
 """The column that marks rows with more cells than the header: their values may have slipped sideways."""
 
@@ -24,9 +27,13 @@ _BATCH_ROWS = 4_000
 _ROWS_ABOVE_HEADER = 50
 
 
-def read_cells(path: Path | str) -> pd.DataFrame:
-    """Read separated text, a workbook, Parquet or a point layer, going by content rather than by suffix."""
-    path = Path(path)
+def read_cells(source: Table) -> pd.DataFrame:
+    """Read a DataFrame, or a file of separated text, a workbook, Parquet or a point layer, whatever its suffix."""
+    if isinstance(source, pd.DataFrame):
+        from core.incidents.formats.typed_tables import frame_table
+
+        return _from_table(frame_table(source))
+    path = Path(source)
     try:
         limits.FILE_MB.check(path.stat().st_size / 1e6)
         return _read(path)
@@ -37,7 +44,6 @@ def read_cells(path: Path | str) -> pd.DataFrame:
 
 
 def parse_cells(text: str) -> pd.DataFrame:
-    """Read pasted text."""
     return _from_rows(text_rows(io.StringIO(text, newline="")))
 
 

@@ -1,10 +1,11 @@
-"""Parquet files and point layers, as the same text that a CSV of them would hold."""
+"""Parquet files, point layers and DataFrames, as the same text that a CSV of them would hold."""
 
 import json
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -13,7 +14,7 @@ from pyproj import Transformer
 from pyproj.exceptions import ProjError
 
 from core import limits
-from core.errors import InputError
+from core.errors import Answer, InputError
 from core.geography.vector_files import check_shape, read_features
 
 
@@ -41,6 +42,19 @@ def layer_table(path: Path) -> pa.Table:
     return _with_points(layer.attributes, layer.shapes, layer.crs)
 
 
+def frame_table(frame: pd.DataFrame) -> pa.Table:
+    """A DataFrame. An index that has a name is one of its columns."""
+    frame = frame.reset_index(allow_duplicates=True) if any(frame.index.names) else frame
+    check_shape(*frame.shape)
+    columns = []
+    for _, column in frame.items():
+        try:
+            columns.append(pa.array(column.astype(object) if column.dtype.kind == "O" else column, from_pandas=True))
+        except (pa.ArrowException, OverflowError):  # mixed types, or shapes
+            columns.append(pa.array(column.astype("str")))
+    return _as_text(pa.table(columns, [str(name) for name in frame.columns]))
+
+
 def _spelled_out_bytes(values: pa.Array) -> int:
     if isinstance(values, pa.ListArray | pa.LargeListArray):
         return _spelled_out_bytes(values.values)
@@ -52,7 +66,7 @@ def _spelled_out_bytes(values: pa.Array) -> int:
 def _with_points(attributes: pa.Table, shapes: np.ndarray, crs: str | None) -> pa.Table:
     """The geometry becomes the coordinates, ahead of any attributes of the same name."""
     if (shapely.get_dimensions(shapes) > 0).any():
-        raise InputError("This layer holds lines or areas, not incident points; add it under Map layers instead.")
+        raise InputError("This layer holds lines or areas, not incident points", Answer.POINTS)
     coordinates, owners = shapely.get_coordinates(shapes, return_index=True)
     if not len(owners):
         return _as_text(attributes)
@@ -78,6 +92,9 @@ def _text(column: pa.ChunkedArray) -> pa.ChunkedArray:
         return pc.binary_join(column.cast(pa.large_list(text)), pa.scalar("; ", text))
     if pa.types.is_nested(values) or "binary" in str(values):
         return pa.chunked_array([pa.nulls(len(column), text)])
-    if pa.types.is_timestamp(kind):
-        column = pc.round_temporal(column, unit="second").cast(pa.timestamp("s", kind.tz))
+    if pa.types.is_timestamp(kind):  # Rounded in UTC, where no hour happens twice.
+        column = pc.round_temporal(column.cast(pa.timestamp(kind.unit)), unit="second").cast(pa.timestamp("s", kind.tz))
+    if pa.types.is_floating(kind):  # One blank makes floats of long case numbers, which Arrow would write as 2.1e+11.
+        with suppress(pa.ArrowInvalid):
+            column = column.cast(pa.int64())
     return column.cast(text)

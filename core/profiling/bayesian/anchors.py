@@ -5,10 +5,9 @@ from math import factorial, lgamma
 
 import numpy as np
 
+from core.profiling.parameters import ANCHOR_EVENNESS, HOME_AFTER_MOVE
+
 _STARTS = 16
-_EVENNESS = 4.0
-# After a move, the later anchor is the one to find; the earlier may still be a workplace or a relative's.
-_HOME_AFTER_MOVE = np.array([0.15, 0.85])
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,14 +25,14 @@ class Split:
         if self.moved_on_day is not None:
             return -np.log(max(counts.sum() - 1, 1))
         entropy = -(self.shares * np.log(np.maximum(self.shares, 1e-12))).sum(0) @ weights
-        dirichlet = sum(lgamma(count + _EVENNESS) - lgamma(_EVENNESS) for count in counts)
-        dirichlet += lgamma(anchors * _EVENNESS) - lgamma(counts.sum() + anchors * _EVENNESS)
+        dirichlet = sum(lgamma(count + ANCHOR_EVENNESS) - lgamma(ANCHOR_EVENNESS) for count in counts)
+        dirichlet += lgamma(anchors * ANCHOR_EVENNESS) - lgamma(counts.sum() + anchors * ANCHOR_EVENNESS)
         return entropy + dirichlet + np.log(factorial(anchors))
 
     def home_shares(self, weights: np.ndarray) -> np.ndarray:
         """How likely each anchor is to be the home: the one with more crimes, or the later."""
         if self.moved_on_day is not None:
-            return _HOME_AFTER_MOVE
+            return HOME_AFTER_MOVE
         counts = (self.shares @ weights + 0.1) ** 2
         return counts / counts.sum()
 

@@ -9,19 +9,18 @@ from core.geography.layers import Layers
 from core.profiling.bayesian.findings import Beliefs
 from core.profiling.bayesian.homes import known_home
 from core.profiling.bayesian.posterior import infer
-from core.profiling.parameters import Priors
+from core.profiling.parameters import BUILT_IN_CASES, Priors
 from core.profiling.settings import ProfileSettings
 from core.profiling.sites import SolvedSeries
-from core.progress import Progress, silent
+from core.progress import Progress, refuse_in_web_request, silent
 
 FEWEST_CASES = 3
-# The built-in priors count as this many cases, so that a handful of solved ones cannot rule a behaviour out.
-BUILT_IN_CASES = 8
 _ROUNDS = 2
 
 
 def calibrate(solved: Sequence[SolvedSeries], layers: Layers | None = None, progress: Progress = silent) -> Priors:
     """Infer each offender's behaviour given the known anchor, and average: expectation-maximisation."""
+    refuse_in_web_request("Calibration")
     if len(solved) < FEWEST_CASES:
         raise InputError(
             f"Calibration needs at least three solved series of three sites or more and has {len(solved)}; add more."

@@ -9,11 +9,10 @@ from core.profiling.bayesian.hypotheses import Hypothesis
 from core.profiling.bayesian.posterior import Posterior
 from core.profiling.decay import CURVES
 from core.profiling.settings import DECAYS, ProfileSettings
-from core.profiling.sites import Sites
-from core.profiling.travel.distances import Plane, Travel
+from core.profiling.travel.distances import Travel
+from core.profiling.travel.metrics import METRICS
 from core.units import Units
 
-_COMPASS = ("north–south", "north-east–south-west", "east–west", "north-west–south-east")
 _ANCHORS = {
     1: "One base explains the sites.",
     2: "Two bases, such as a home and a workplace, explain the sites.",
@@ -32,25 +31,13 @@ class Finding:
     by_hand: bool = False
 
     def describe(self, units: Units) -> str:
-        """The sentence in the agency's units."""
         return self.sentence.format(*map(units.distance, self.distances_m))
 
     @property
     def sureness(self) -> str:
-        """How sure, in words."""
         if self.by_hand or self.probability is None:
             return "set by hand" if self.by_hand else ""
         return "very likely" if self.probability >= 0.9 else "likely" if self.probability >= 0.67 else "uncertain"
-
-
-@dataclass(frozen=True)
-class Move:
-    """A change of base on about this ISO date, between two (latitude, longitude) pairs."""
-
-    date: str
-    before: tuple[float, float]
-    after: tuple[float, float]
-    probability: float
 
 
 class Beliefs:
@@ -71,11 +58,9 @@ class Beliefs:
         return float(self.hypothesis_shares @ [bool(holds(hypothesis)) for hypothesis in self.hypotheses])
 
     def of_metric(self, metric: str) -> float:
-        """The probability of this way of travelling."""
         return self.that(lambda hypothesis: hypothesis.travel.name == metric)
 
     def of_anchors(self, count: int) -> float:
-        """The probability of this many anchors."""
         return self.that(lambda hypothesis: len(hypothesis.split.shares) == count)
 
     @property
@@ -111,21 +96,6 @@ class Beliefs:
         return float(self.shares @ self.buffer_m / self.buffer) if self.buffer > 0.5 else 0.0
 
 
-def travel_sentence(travel: Travel) -> str:
-    """How distance is measured."""
-    if not isinstance(travel, Plane):
-        return "Trips follow the streets." if travel.name == "network" else "Trips follow the streets and transit."
-    if travel.name == "stretched":
-        axis = _COMPASS[round(travel.bearing_deg / 45) % 4]
-        return (
-            f"Trips run {1 / travel.stretch:.1f} times as far {axis} as across "
-            f"(β {travel.stretch:g}, bearing {travel.bearing_deg % 180:.0f}°)."
-        )
-    if travel.name == "manhattan":
-        return f"Trips follow a street grid at bearing {travel.bearing_deg % 90:.0f}°."
-    return "Trips go equally far in every direction."
-
-
 def buffer_finding(buffer_m: float, probability: float | None, by_hand: bool) -> Finding:
     """The ground near home that the offender avoids, if any."""
     if buffer_m > 0:
@@ -133,7 +103,13 @@ def buffer_finding(buffer_m: float, probability: float | None, by_hand: bool) ->
     return Finding("Buffer", "No buffer: offends close to the base too.", (), probability, by_hand)
 
 
-def findings_of(beliefs: Beliefs, settings: ProfileSettings, move: Move | None) -> tuple[Finding, ...]:
+def assumptions(settings: ProfileSettings, travel: Travel, buffer_m: float) -> tuple[Finding, ...]:
+    """What Rossmo's formula was told, or took for granted."""
+    how = Finding("Travel", METRICS[travel.name].words(travel), by_hand=settings.metric is not None)
+    return buffer_finding(buffer_m, None, settings.buffer_m is not None), how
+
+
+def findings_of(beliefs: Beliefs, settings: ProfileSettings) -> tuple[Finding, ...]:
     """One finding per behaviour. The textbook model reports only what it infers or was told."""
     metric = max(sorted({hypothesis.travel.name for hypothesis in beliefs.hypotheses}), key=beliefs.of_metric)
     travel = beliefs.hypotheses[beliefs.likeliest(lambda hypothesis: hypothesis.travel.name == metric)].travel
@@ -145,7 +121,11 @@ def findings_of(beliefs: Beliefs, settings: ProfileSettings, move: Move | None) 
         _reach(beliefs, settings),
         buffer_finding(beliefs.likely_buffer_m, _either_way(beliefs.buffer), settings.buffer_m is not None),
         Finding(
-            "Travel", travel_sentence(travel), (), beliefs.of_metric(metric) if auto else None, bool(settings.metric)
+            "Travel",
+            METRICS[travel.name].words(travel),
+            (),
+            beliefs.of_metric(metric) if auto else None,
+            bool(settings.metric),
         ),
         Finding(
             "Decay",
@@ -156,10 +136,10 @@ def findings_of(beliefs: Beliefs, settings: ProfileSettings, move: Move | None) 
     ]
     if auto or settings.anchors:
         findings.append(Finding("Anchors", _ANCHORS[count], (), anchors[count], bool(settings.anchors)))
-    if move:
-        findings.append(
-            Finding("Move", f"The base moved around {move.date}; the later one is favoured.", (), move.probability)
-        )
+    if (moved := beliefs.that(lambda each: each.split.moved_on_day is not None)) > 0.5:
+        day = beliefs.hypotheses[beliefs.likeliest(lambda each: each.split.moved_on_day is not None)].split.moved_on_day
+        sentence = f"The base moved around {np.datetime64(int(day or 0), 'D')}; the later one is favoured."
+        findings.append(Finding("Move", sentence, (), min(moved, 1.0)))
     if beliefs.direction >= 0.9:
         sentence = "Trips favour one direction, so the base may lie to one side of the crimes."
         findings.append(Finding("Direction", sentence, (), min(beliefs.direction, 1.0)))
@@ -193,15 +173,3 @@ def _returns(beliefs: Beliefs, settings: ProfileSettings) -> Finding:
     where = ("the place of another", "one hunting ground", "two hunting grounds", "three hunting grounds")
     sentence = f"About {share:.0%} of the crimes are returns to {where[returns.grounds]}, and count for less."
     return Finding("Return visits", sentence, (), _either_way(probability), by_hand)
-
-
-def move_of(beliefs: Beliefs, sites: Sites) -> Move | None:
-    """The move that the dates show, if one is more likely than not."""
-    if (probability := beliefs.that(lambda hypothesis: hypothesis.split.moved_on_day is not None)) <= 0.5:
-        return None
-    fit = beliefs.posterior.fits[beliefs.likeliest(lambda hypothesis: hypothesis.split.moved_on_day is not None)]
-    north, east = sites.projection.to_degrees(*(fit.centres @ beliefs.posterior.grid.points).T)
-    before, after = zip(north.tolist(), east.tolist(), strict=True)
-    return Move(
-        str(np.datetime64(int(fit.hypothesis.split.moved_on_day or 0), "D")), before, after, min(probability, 1.0)
-    )

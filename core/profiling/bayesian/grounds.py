@@ -7,13 +7,9 @@ import numpy as np
 from scipy.special import gammaln, xlogy
 
 from core.profiling.bayesian.returns import Returns
+from core.profiling.parameters import GROUND_EVENNESS, LEAST_WIDTH_M, MOST_GROUNDS, WIDTH_M, WIDTH_SIGMA
 
-MOST_GROUNDS = 3
-# A ground's width is lognormal, about the geometric mean of this and the reach: 190 m for a reach of 1 km.
-_WIDTH_M, _WIDTH_SIGMA = 35, 0.5
 _STARTS, _ROUNDS = 12, 12
-_EVENNESS = 2.0
-_LEAST_WIDTH_M = 30
 
 
 def hunting_grounds(points: np.ndarray, weights: np.ndarray, spread_m: float, prior: float) -> list[Returns]:
@@ -22,8 +18,10 @@ def hunting_grounds(points: np.ndarray, weights: np.ndarray, spread_m: float, pr
     for count in range(1, MOST_GROUNDS + 1):
         shares, log_fit, fresh, log_trips, widths_m = _fitted(points, weights, spread_m, count)
         sizes = shares @ weights
-        log_divisions = gammaln(sizes + _EVENNESS).sum(1) - gammaln(weights.sum() + (count + 1) * _EVENNESS)
-        log_divisions += gammaln((count + 1) * _EVENNESS) - (count + 1) * gammaln(_EVENNESS) + gammaln(count + 1)
+        log_divisions = gammaln(sizes + GROUND_EVENNESS).sum(1) - gammaln(weights.sum() + (count + 1) * GROUND_EVENNESS)
+        log_divisions += (
+            gammaln((count + 1) * GROUND_EVENNESS) - (count + 1) * gammaln(GROUND_EVENNESS) + gammaln(count + 1)
+        )
         log_constant = np.log(prior) + log_fit + log_divisions - xlogy(shares, shares).sum(1) @ weights
         # Other hypotheses have the extremes: a pair or two are returns, and patches with no trips between are bases.
         roaming, in_grounds = sizes[:, 0] / weights.sum(), sizes[:, 1:]
@@ -38,8 +36,8 @@ def hunting_grounds(points: np.ndarray, weights: np.ndarray, spread_m: float, pr
 def log_width_prior(returns: Returns, reach_m: np.ndarray) -> np.ndarray:
     """The grounds' width integrated out, at each reach. The more returns, the better it is known."""
     doubt = 1 / (4 * (1 - returns.fresh).sum() + 1)
-    misfit = np.log(returns.step_m / np.sqrt(_WIDTH_M * reach_m)) ** 2 / (_WIDTH_SIGMA**2 + doubt)
-    return 0.5 * (np.log(doubt / (_WIDTH_SIGMA**2 + doubt)) - misfit)
+    misfit = np.log(returns.step_m / np.sqrt(WIDTH_M * reach_m)) ** 2 / (WIDTH_SIGMA**2 + doubt)
+    return 0.5 * (np.log(doubt / (WIDTH_SIGMA**2 + doubt)) - misfit)
 
 
 def _fitted(points: np.ndarray, weights: np.ndarray, spread_m: float, count: int) -> tuple[np.ndarray, ...]:
@@ -59,12 +57,12 @@ def _fitted(points: np.ndarray, weights: np.ndarray, spread_m: float, count: int
         squares_m2 = _squares_m2(points, members @ points / sizes)
         scatter_m2 = (members * squares_m2).sum((1, 2), keepdims=True)
         returns = np.maximum(sizes - 1, 0).sum(1, keepdims=True)
-        variance = (scatter_m2 + 2 * (0.4 * spread_m) ** 2) / (2 * returns + 2) + _LEAST_WIDTH_M**2
+        variance = (scatter_m2 + 2 * (0.4 * spread_m) ** 2) / (2 * returns + 2) + LEAST_WIDTH_M**2
         fresh = shares[:, 0] + (shares[:, 1:] / np.maximum(sizes, 1)).sum(1)
         trip_density = _trip_density(points, fresh * weights, variance)
         if done < _ROUNDS:
             near = np.exp(-squares_m2 / (2 * variance) - 1 / np.maximum(sizes, 1)) / (2 * np.pi * variance)
-            shares = np.concatenate([trip_density, near], 1) * (shares @ weights + _EVENNESS - 0.5)[..., None]
+            shares = np.concatenate([trip_density, near], 1) * (shares @ weights + GROUND_EVENNESS - 0.5)[..., None]
     log_fit = -returns * np.log(2 * np.pi * variance) - scatter_m2 / (2 * variance)
     log_fit -= np.log(np.maximum(sizes, 1)).sum(1, keepdims=True)
     log_trips = (fresh * np.log(trip_density[:, 0])) @ weights

@@ -7,12 +7,8 @@ import numpy as np
 from core.geography.grid import Grid
 from core.geography.layers import Layers
 from core.geography.population import habitable, relative_density, summed
+from core.profiling.parameters import EDGE_M, LEAST_OUTSIDE_SHARE, MOST_ON_STREETS, ON_STREET_M
 from core.profiling.sites import Sites
-
-# With every crime inside a population layer, ground outside it is given this share of its mean density.
-LEAST_OUTSIDE_SHARE = 0.15
-MOST_ON_STREETS = 0.93
-ON_STREET_M = 75
 
 HomePrior = Callable[[Grid, int], np.ndarray]
 """Gives each cell's relative density of homes, averaged over that many samples a side."""
@@ -43,7 +39,7 @@ def home_prior(sites: Sites, layers: Layers) -> HomePrior:
 def _along_streets(sites: Sites, layers: Layers) -> Callable[[Grid, np.ndarray], np.ndarray]:
     """Moves homes onto the streets, as far as the crimes show that addresses lie on them."""
     if "streets" in layers:
-        from core.profiling.travel.streets import EDGE_M, ground_near
+        from core.profiling.travel.streets import ground_near
 
         if ground := ground_near(sites.points, sites.projection, layers):
             share = MOST_ON_STREETS * (ground.network.nearest(sites.points)[0] < ON_STREET_M).mean()

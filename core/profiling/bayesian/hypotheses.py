@@ -11,16 +11,13 @@ from core.profiling.bayesian.anchors import Split, by_date, by_place
 from core.profiling.bayesian.grounds import hunting_grounds
 from core.profiling.bayesian.returns import Returns, return_visits
 from core.profiling.centres import spread_m
+from core.profiling.parameters import MOST_INDEPENDENT_TRIPS, PLANE_SHARES, STREETS_PRIOR, TRANSIT_SHARE
 from core.profiling.settings import ProfileSettings
 from core.profiling.sites import Sites
-from core.profiling.travel.distances import Plane, Travel, long_axis_deg, street_bearing_deg
+from core.profiling.travel.distances import Plane, Travel
+from core.profiling.travel.metrics import METRICS, NO_STREETS_HERE
 
 MOST_PLACES = 250
-STRETCHES = (0.5, 0.3, 0.18)
-STREETS_PRIOR = 0.8
-NO_STREETS_HERE = "The street layer does not reach these sites; load streets that do or choose another distance."
-# Real trips share a bias (a favoured direction, a better hunting side) that more of them do not average away.
-MOST_INDEPENDENT_TRIPS = 80
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +64,6 @@ def behaviour_prior(fixed: bool | None, share: float, settings: ProfileSettings)
 
 
 def hypotheses_of(places: Places, sites: Sites, settings: ProfileSettings, layers: Layers) -> list[Hypothesis]:
-    """Every account worth weighing."""
     points, weights = places.points, places.weights
     returning = behaviour_prior(settings.return_visits, settings.priors.return_visits, settings)
     fresh = np.ones(len(points))
@@ -126,40 +122,17 @@ def _travels(places: Places, sites: Sites, settings: ProfileSettings, layers: La
         shares = {metric or "manhattan": 1.0}
     else:
         stretch = priors.stretch if settings.stretch is None else 0
-        shares = {"euclidean": 0.85 * (1 - stretch), "manhattan": 0.15 * (1 - stretch), "stretched": stretch}
+        shares = {name: share * (1 - stretch) for name, share in PLANE_SHARES.items()} | {"stretched": stretch}
         if "streets" in layers:
-            streets = {"network": 0.75, "travel_time": 0.25} if "transit" in layers else {"network": 1.0}
+            riding = TRANSIT_SHARE * ("transit" in layers)
+            streets = {"network": 1 - riding, "travel_time": riding}
             shares |= {name: share * STREETS_PRIOR / (1 - STREETS_PRIOR) for name, share in streets.items()}
     travels = [
         (travel, share / len(ways))
         for name, share in shares.items()
-        if share > 0 and (ways := ways_of(name, places.points, sites, settings, layers))
+        if share > 0 and (ways := METRICS[name].variants(places.points, sites, settings, layers))
         for travel in ways
     ]
     if not travels:
         raise InputError(NO_STREETS_HERE)
     return [(travel, share / sum(share for _, share in travels)) for travel, share in travels]
-
-
-def ways_of(metric: str, points: np.ndarray, sites: Sites, settings: ProfileSettings, layers: Layers) -> list[Travel]:
-    """The variants of one metric that the settings leave open, the most usual first."""
-    if metric == "euclidean":
-        return [Plane()]
-    if metric == "manhattan":
-        bearing = street_bearing_deg(sites, settings, layers)
-        return [Plane(metric, True, bearing) for bearing in ((0.0, 30.0, 60.0) if bearing is None else (bearing,))]
-    if metric == "stretched":
-        turns = 15 * np.arange(12)
-        bearings = (long_axis_deg(points) + turns) % 180 if settings.bearing_deg is None else [settings.bearing_deg]
-        stretches = STRETCHES if settings.stretch is None else (settings.stretch,)
-        blocks = settings.metric == metric or settings.stretch is not None
-        return [Plane(metric, blocks, float(bearing), stretch) for stretch in stretches for bearing in bearings]
-    from core.profiling.travel.streets import Streets, ground_near, transit_helps, with_rides
-
-    if (ground := ground_near(points, sites.projection, layers)) is None:
-        return []
-    if metric == "travel_time":
-        on_foot, ground = ground, with_rides(ground, layers["transit"])
-        if settings.metric is None and not transit_helps(points, on_foot, ground):
-            return []
-    return [Streets(metric, ground, to_homes) for to_homes in ((False, True) if "population" in layers else (False,))]

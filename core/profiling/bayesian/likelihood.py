@@ -8,15 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.profiling.bayesian.direction import direction_odds
 from core.profiling.bayesian.grounds import log_width_prior
 from core.profiling.bayesian.hypotheses import Hypothesis
 from core.profiling.decay import Kernels
+from core.profiling.parameters import BETWEEN_ANCHORS, CONCENTRATION_SHARES, CONCENTRATIONS
 from core.profiling.travel.distances import Trips
-
-# Lognormal distances as multiples of the reach: median, and deviation of the logarithm.
-BETWEEN_ANCHORS = (5.0, 0.7)
-COMMUTE = (3.5, 0.75)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,3 +88,19 @@ def _mixed(weights: np.ndarray, likelihoods: np.ndarray) -> np.ndarray:
     # The floor keeps products clear of the slow subnormal range.
     scaled = np.maximum(weights / (weights.max() + 1e-300), 1e-11).astype(np.float32)
     return (scaled @ likelihoods).astype(float) * weights.max()
+
+
+def direction_odds(headings: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For each anchor, how much likelier the trips' unit headings are with some favoured direction than with none.
+
+    Integrating over the direction leaves I₀(κR) / I₀(κ)ⁿ, where R is the length of the n headings' sum.
+    """
+    lengths = np.linspace(0, weights.sum() + 1e-9, 48)
+    log_odds = _log_bessel(np.outer(lengths, CONCENTRATIONS)) - weights.sum() * _log_bessel(CONCENTRATIONS)
+    mixed = np.logaddexp.reduce(log_odds + np.log(CONCENTRATION_SHARES), axis=1)
+    return np.exp(np.interp(np.hypot(*(weights.astype(np.float32) @ headings)), lengths, mixed))
+
+
+def _log_bessel(x: np.ndarray) -> np.ndarray:
+    """log I₀ by the midpoint rule on its integral, which cannot overflow."""
+    return x + np.log(np.exp(x[..., None] * (np.cos((np.arange(24) + 0.5) * np.pi / 24) - 1)).mean(-1))

@@ -7,9 +7,10 @@ import numpy as np
 
 from core.geography.grid import Grid, Marginal, resample
 from core.geography.layers import Layers
+from core.profiling import parameters
 from core.profiling.bayesian.homes import HomePrior, home_prior
 from core.profiling.bayesian.hypotheses import Hypothesis, Places, behaviour_prior, hypotheses_of
-from core.profiling.bayesian.likelihood import COMMUTE, WeighedHypothesis, ring_density, weigh
+from core.profiling.bayesian.likelihood import WeighedHypothesis, ring_density, weigh
 from core.profiling.decay import Kernels, kernels_for
 from core.profiling.settings import ProfileSettings
 from core.profiling.sites import FARTHEST_M, Sites
@@ -19,12 +20,6 @@ from core.profiling.travel.distances import Plane, Travel, Trips
 SCOUT_SIDE, FIT_SIDE, SURFACE_SIDE = 22, 52, 200
 MOST_HYPOTHESES = 14
 EDGE_PROBABILITY = 1e-3
-# No model of trips is true enough to name a house, so the 50% region is at least a small city block.
-LEAST_HALF_M2 = 10_000
-# However small the hunting ground, a commute is as long as it would be to one of this reach.
-_SHORTEST_M = 300
-# The hedge's share on open ground, what many sites add to it, and the sites that add half: on streets, and off them.
-_LEAST_HEDGE, _MORE_HEDGE, _HEDGE_HALF_AT_SITES = 0.05, 0.37, (35, 21)
 _SCOUT_CURVES = ("exponential_trips", "lognormal", "normal")
 
 
@@ -68,10 +63,12 @@ class Posterior:
         """
         hypotheses, places = [fit.hypothesis for fit in self.fits], self.places
         weights = places.weights * (self.shares @ [s.split.home_shares(s.weights) @ s.split.shares for s in hypotheses])
-        squares = (Plane().distances_m(self.grid.points, places.points) / (0.35 * places.spread_m)) ** 2
+        squares = (
+            Plane().distances_m(self.grid.points, places.points) / (parameters.HEDGE_SPREADS * places.spread_m)
+        ) ** 2
         unmapped = self.shares @ [isinstance(hypothesis.travel, Plane) for hypothesis in hypotheses]
-        half_at = np.interp(unmapped, [0, 1], _HEDGE_HALF_AT_SITES)
-        share = _LEAST_HEDGE * unmapped + _MORE_HEDGE / (1 + (half_at / places.weights.sum()) ** 3)
+        half_at = np.interp(unmapped, [0, 1], parameters.HEDGE_HALF_AT_SITES)
+        share = parameters.LEAST_HEDGE * unmapped + parameters.MORE_HEDGE / (1 + (half_at / places.weights.sum()) ** 3)
         return (1 + squares) ** -1.5 @ weights, share * max(1 - self.commuter, 0)
 
 
@@ -79,7 +76,7 @@ def _blunted(density: np.ndarray, grid: Grid) -> np.ndarray:
     """The same search order, with the peak pressed down until no city block holds half of the probability."""
     blunt = density
     for _ in range(12):
-        ceiling = 0.5 * np.vdot(blunt, grid.areas_m2) / LEAST_HALF_M2
+        ceiling = 0.5 * np.vdot(blunt, grid.areas_m2) / parameters.LEAST_HALF_M2
         blunt = density / np.sqrt(1 + (density / ceiling) ** 2)
     return blunt
 
@@ -91,7 +88,7 @@ def infer(sites: Sites, settings: ProfileSettings, layers: Layers, prior: HomePr
     hypotheses, kernels = hypotheses_of(places, sites, settings, layers), _plausible(kernels_for(settings), places)
     commuter = behaviour_prior(settings.commuter, settings.priors.commuter, settings)
     scouts = _scouts(kernels)
-    scale_m = max(places.spread_m, _SHORTEST_M, settings.reach_m or 0, settings.buffer_m or 0)
+    scale_m = max(places.spread_m, parameters.SHORTEST_COMMUTE_M, settings.reach_m or 0, settings.buffer_m or 0)
     half_m, scouted = (
         np.ptp(places.points, axis=0).max() + 20 * scale_m,
         [(hypothesis, scouts) for hypothesis in hypotheses],
@@ -196,5 +193,7 @@ def _commutes(fit: WeighedHypothesis, by_kernel: np.ndarray, grid: Grid) -> np.n
     """The density of a commuter's home: a wide ring around one hunting ground, or where the rings of several meet."""
     reach_m = np.exp((by_kernel + 1e-300) @ np.log(fit.kernels.reach_m) / (by_kernel + 1e-300).sum())
     distances_m = Plane().distances_m(grid.points, fit.centres @ grid.points).astype(float)
-    density = ring_density(distances_m, np.hypot(reach_m, _SHORTEST_M), COMMUTE).prod(1) + 1e-300
+    density = (
+        ring_density(distances_m, np.hypot(reach_m, parameters.SHORTEST_COMMUTE_M), parameters.COMMUTE).prod(1) + 1e-300
+    )
     return density if len(fit.centres) == 1 else density / (density @ grid.areas_m2.ravel())

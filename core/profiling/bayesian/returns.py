@@ -9,9 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.profiling.decay import step_density
-
-RETURN_SHARES = np.array([0.15, 0.35, 0.6])
-STEPS_M = 10 * 2.0 ** np.arange(11)
+from core.profiling.parameters import RETURN_SHARES, STEP_M, STEP_SIGMA, STEPS_M
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +42,7 @@ def return_visits(
     if prior == 0:
         return never
     steps_m = STEPS_M[: max(np.searchsorted(STEPS_M, 0.6 * spread_m), 1)][-8:]
-    step_prior = np.exp(-0.5 * (np.log(steps_m / np.sqrt(12 * spread_m)) / 0.95) ** 2)
+    step_prior = np.exp(-0.5 * (np.log(steps_m / np.sqrt(STEP_M * spread_m)) / STEP_SIGMA) ** 2)
     squares_m2 = ((points[:, None] - points) ** 2).sum(2)
     near = step_density(squares_m2, steps_m[:, None, None])
     # At this rate the number of returns is binomial with the given share. A doubtful member is seldom part of one.

@@ -12,12 +12,8 @@ from core.geography.layers import Layer
 from core.geography.network import Network
 from core.geography.population import EMPTY_BLOCK_SHARE, projected
 from core.geography.projection import LocalProjection
+from core.profiling.parameters import FRONTS_WITHIN_M, SETBACKS_M, STREET_WIDTH_M
 
-# A street serves ground this wide, and fronts the blocks that come this near.
-STREET_WIDTH_M = 80
-FRONTS_WITHIN_M = 15
-# How far geocoders put an address from the centreline: deviations, equally likely.
-SETBACKS_M = (10, 22)
 _PIXELS = 500_000
 
 

@@ -6,16 +6,10 @@ from typing import Protocol
 
 import numpy as np
 
-from core.geography.layers import Layers
-from core.profiling.settings import ProfileSettings
-from core.profiling.sites import Sites
-
 # Distances are binned by their logarithm, from 4 m to 4,000 km.
 LOG_STEP = 0.2
 BINS_M = 4 * np.exp(LOG_STEP * np.arange(70))
 RING_AREAS_M2 = 2 * np.pi * BINS_M**2 * LOG_STEP
-# The way along streets, as a multiple of the straight line.
-DETOUR = 1.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +21,6 @@ class Binned:
 
     @classmethod
     def of(cls, distances_m: np.ndarray) -> "Binned":
-        """Bin a matrix of distances."""
         position = np.log(np.clip(distances_m, BINS_M[0], 0.99 * BINS_M[-1], dtype=np.float32))
         position = np.maximum((position - np.float32(np.log(BINS_M[0]))) / np.float32(LOG_STEP), 0)
         lower = np.floor(position)
@@ -58,7 +51,7 @@ class Trips:
 
 
 class Travel(Hashable, Protocol):
-    """A way of getting about. `name` is a key of `settings.METRICS`."""
+    """A way of getting about. `name` is a key of `metrics.METRICS`."""
 
     @property
     def name(self) -> str: ...
@@ -118,15 +111,6 @@ class Plane:
     def log_frontage(self, sites: np.ndarray) -> np.ndarray:
         """No thicker anywhere."""
         return np.zeros(len(sites))
-
-
-def street_bearing_deg(sites: Sites, settings: ProfileSettings, layers: Layers) -> float | None:
-    """The street grid's bearing: as set, else measured on the street layer, else unknown."""
-    if settings.bearing_deg is not None or "streets" not in layers:
-        return settings.bearing_deg
-    from core.geography.network import grid_bearing_deg
-
-    return grid_bearing_deg(layers["streets"], sites.projection, sites.points)
 
 
 def long_axis_deg(points: np.ndarray) -> float:

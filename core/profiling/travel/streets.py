@@ -9,13 +9,10 @@ from core.geography.layers import Layer, Layers
 from core.geography.network import Network, street_network, with_transit
 from core.geography.projection import LocalProjection
 from core.profiling.decay import step_density
+from core.profiling.parameters import BLOCK_M, DETOUR, EDGE_M, NODE_RADIUS_M, RIDE_HELPS_BELOW
 from core.profiling.travel.addresses import Addresses
-from core.profiling.travel.distances import BINS_M, DETOUR, RING_AREAS_M2, Binned, Plane, Trips
+from core.profiling.travel.distances import BINS_M, RING_AREAS_M2, Binned, Plane, Trips
 
-# Ground further than this from every street is beyond the network's edge, where a trip is a straight line and a detour.
-EDGE_M = 300
-NODE_RADIUS_M = 50
-BLOCK_M = 120
 MOST_NODES = 12_000
 # Nodes visited by the searches for reachable targets. Past it, a neighbour stands in for some anchors.
 SEARCH_BUDGET = 1_800_000
@@ -113,7 +110,7 @@ class Streets:
 def transit_helps(sites: np.ndarray, on_foot: Ground, by_transit: Ground) -> bool:
     """Whether a ride cuts a quarter off the way between any two sites."""
     nodes = np.unique(on_foot.network.nearest(sites)[1])
-    return bool((by_transit.paths_m(nodes)[:, nodes] < 0.75 * on_foot.paths_m(nodes)[:, nodes]).any())
+    return bool((by_transit.paths_m(nodes)[:, nodes] < RIDE_HELPS_BELOW * on_foot.paths_m(nodes)[:, nodes]).any())
 
 
 def ground_near(sites: np.ndarray, projection: LocalProjection, layers: Layers) -> Ground | None:

@@ -9,10 +9,8 @@ from scipy.sparse.csgraph import connected_components
 from core.series.cores.graph import Graph
 from core.series.cores.merging import Pattern
 from core.series.cores.model import Comparisons
+from core.series.cores.parameters import LINKED_SHARES
 from core.series.cores.similarity import Feature, similarities
-
-LINKED_SHARE = {"single": 0.3, "average": 0.55, "complete": 0.8}
-"""The share of crimes with an edge at each linkage's default cut. The stricter the linkage, the lower it must cut."""
 
 LARGEST_CLUSTER = 300
 _REDUCE: dict[str, Callable[..., np.ndarray]] = {"single": np.max, "average": np.mean, "complete": np.min}
@@ -100,7 +98,7 @@ def cluster_baseline(
 ) -> tuple[list[Pattern], float]:
     """The clusters of "hac" or "nn", and the cut that was used."""
     pairs = comparisons.graph(weights)
-    cut = pairs.threshold_for(LINKED_SHARE[linkage]) if cut is None else cut
+    cut = pairs.threshold_for(LINKED_SHARES[linkage]) if cut is None else cut
     clustering = agglomerate if method == "hac" else grow_by_nearest
     return patterns_of(clustering(pairs.above(cut), comparisons.features, weights, linkage, cut), pairs), cut
 
@@ -112,5 +110,5 @@ def distance_times_days(comparisons: Comparisons) -> tuple[list[Pattern], float]
     distance = space_time.metres_apart(left, right) / space_time.scale_m + 0.1
     wait = space_time.days_apart(left, right) / space_time.scale_days + 0.1
     pairs = Graph(len(comparisons.incidents), left, right, 0.1 / np.sqrt(distance * wait))
-    cut = pairs.threshold_for(LINKED_SHARE["single"])
+    cut = pairs.threshold_for(LINKED_SHARES["single"])
     return patterns_of(_components(pairs.above(cut)), pairs), cut

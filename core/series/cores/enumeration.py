@@ -8,12 +8,12 @@ import numpy as np
 from core.errors import InputError
 from core.progress import Progress, silent
 from core.series.cores.graph import Graph
+from core.series.cores.parameters import USUAL_DEFINING_FEATURES
 from core.series.cores.similarity import Feature, cohesion
 
 SETS_PER_BATCH = 400_000
 MAX_SETS = 100_000_000
 MAX_CORES = 10_000_000
-USUAL_DEFINING_FEATURES = 6
 ROUNDING = 1e-6
 
 
@@ -60,7 +60,6 @@ class Cores:
 
     @classmethod
     def joined(cls, parts: Sequence["Cores"]) -> "Cores":
-        """Several batches as one."""
         return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in cls.__annotations__))
 
     def __len__(self) -> int:
@@ -68,7 +67,6 @@ class Cores:
 
     @property
     def feature_count(self) -> np.ndarray:
-        """How many defining features each has."""
         return np.bitwise_count(self.defining)
 
     @property
@@ -81,7 +79,6 @@ class Cores:
         return Cores(self.rows[which], self.defining[which], self.similarity[which])
 
     def with_at_least(self, d: int) -> "Cores":
-        """Those with this many defining features."""
         return self.take(self.feature_count >= d)
 
 
@@ -108,7 +105,6 @@ def _connected_sets(graph: Graph, sets: np.ndarray, size: int) -> Iterator[np.nd
 
 
 def enumerate_cores(graph: Graph, rule: CoreRule, progress: Progress = silent) -> Cores:
-    """Every core of the graph."""
     edges = np.column_stack([graph.left, graph.right])
     found, set_count, core_count = [], 0, 0
     for sets in _connected_sets(graph, edges[np.argsort(graph.left, kind="stable")], rule.size):

@@ -6,11 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-ALWAYS_LINKED = 0.9
-"""Pairs this close to the most similar pair are linked, however many there are."""
-
-STRONGEST_EDGES = {3: 16, 4: 8, 5: 5}
-"""How many edges a crime may choose, by core size. It stops a pile of identical crimes making millions of cores."""
+from core.series.cores.parameters import ALWAYS_LINKED
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,11 +22,9 @@ class Graph:
         return len(self.left)
 
     def where(self, keep: np.ndarray) -> "Graph":
-        """The same crimes with only these edges."""
         return Graph(self.crime_count, self.left[keep], self.right[keep], self.similarity[keep])
 
     def above(self, threshold: float) -> "Graph":
-        """The edges that reach a threshold."""
         return self.where(self.similarity >= threshold)
 
     def threshold_for(self, linked_share: float) -> float:

@@ -9,30 +9,13 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from core.series.cores import parameters
 from core.series.cores.merging import Pattern, best_disjoint
 from core.series.cores.model import Comparisons, CoresModel
 from core.series.cores.similarity import similarities
 
-ROUNDS = 4
-REACH_SPREADS = 1.0
-MOST_NEIGHBOURS = 16
-MOST_FELLOWS = 24
 CRIMES_PER_BATCH = 20_000
-LEAST_SPREAD = 0.02
 QUARTILES_APART_SPREADS = 1.35
-
-LINK, HABITS, AREA, TEMPO, SIZE, BASE = 1.8, 0.7, 1.9, 4.0, 0.45, 1.9
-"""The terms of a crime's fit, which is roughly the log odds that it belongs."""
-
-HABIT_KEPT = 0.7
-HABIT_HANDICAP = 0.1
-"""Taken from each feature's habit term, so that a file with many fields does not admit more than one with few."""
-
-RAREST = 0.02
-AREA_WIDTH = 2.5
-"""A series' area, in distance scales."""
-
-FULL_SAY_SPREADS = 2 / 3
 
 
 def _fellows(members: sparse.csr_array, pattern: np.ndarray, crime: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -40,7 +23,7 @@ def _fellows(members: sparse.csr_array, pattern: np.ndarray, crime: np.ndarray) 
     sizes, starts = np.diff(members.indptr), members.indptr[pattern]
     keys = np.repeat(np.arange(len(sizes)), sizes) << 32 | members.indices
     position = np.searchsorted(keys, pattern.astype(np.int64) << 32 | crime) - starts
-    count = np.minimum(sizes[pattern], MOST_FELLOWS)
+    count = np.minimum(sizes[pattern], parameters.MOST_FELLOWS)
     first = starts + np.clip(position - count // 2, 0, sizes[pattern] - count)
     source = np.repeat(np.arange(len(crime)), count)
     fellow = members.indices[np.arange(len(source)) + (first + count - count.cumsum())[source]]
@@ -56,8 +39,10 @@ class PatternFit:
         pairs = comparisons.graph(self.weights)
         # From the quartiles, because one pile of identical crimes would swell a standard deviation.
         lower, upper = np.quantile(pairs.similarity, [0.25, 0.75])
-        self.spread = max(float(upper - lower) / QUARTILES_APART_SPREADS, LEAST_SPREAD)
-        self.near = pairs.above(self.threshold - REACH_SPREADS * self.spread).strongest(MOST_NEIGHBOURS)
+        self.spread = max(float(upper - lower) / QUARTILES_APART_SPREADS, parameters.LEAST_SPREAD)
+        self.near = pairs.above(self.threshold - parameters.REACH_SPREADS * self.spread).strongest(
+            parameters.MOST_NEIGHBOURS
+        )
 
     def __call__(self, members: sparse.csr_array, pattern: np.ndarray, crime: np.ndarray) -> np.ndarray:
         """The fit of each crime to the other members of its pattern. `members` has a row per pattern."""
@@ -69,18 +54,20 @@ class PatternFit:
         gamma = gamma[np.lexsort((-gamma, source))]
         link = ((gamma[first] + gamma[first + 1]) / 2 - self.threshold) / self.spread
 
-        area = np.log(np.add.reduceat(alike[:, 0] ** (1 / AREA_WIDTH), first) / count + 1e-3)
+        area = np.log(np.add.reduceat(alike[:, 0] ** (1 / parameters.AREA_WIDTH), first) / count + 1e-3)
         tempo = np.log(np.maximum.reduceat(alike[:, 1], first) + 1e-3)
         agreement = np.add.reduceat(alike[:, 2:], first) / count[:, None]
-        times_chance = (agreement + RAREST) / (self.comparisons.chance[crime, 2:] + RAREST)
+        times_chance = (agreement + parameters.RAREST) / (self.comparisons.chance[crime, 2:] + parameters.RAREST)
         # Two fellows say little about a pattern's habits.
-        kept = (HABIT_KEPT * count / (count + 2))[:, None]
-        habits = np.log(1 - kept + kept * times_chance) - HABIT_HANDICAP
+        kept = (parameters.HABIT_KEPT * count / (count + 2))[:, None]
+        habits = np.log(1 - kept + kept * times_chance) - parameters.HABIT_HANDICAP
 
         # A feature with little weight has little say here too, and one that is switched off has none.
-        say = np.minimum(self.weights / (FULL_SAY_SPREADS * self.spread), 1)
-        features = AREA * area * say[0] + TEMPO * tempo * say[1] + HABITS * habits @ say[2:]
-        return BASE + LINK * link + features - SIZE * np.log(count)
+        say = np.minimum(self.weights / (parameters.FULL_SAY_SPREADS * self.spread), 1)
+        features = (
+            parameters.AREA * area * say[0] + parameters.TEMPO * tempo * say[1] + parameters.HABITS * habits @ say[2:]
+        )
+        return parameters.BASE + parameters.LINK * link + features - parameters.SIZE * np.log(count)
 
 
 def _regrouped(patterns: Sequence[Pattern], fit: PatternFit) -> list[Pattern]:
@@ -98,6 +85,6 @@ def _regrouped(patterns: Sequence[Pattern], fit: PatternFit) -> list[Pattern]:
 def grow(patterns: Sequence[Pattern], comparisons: Comparisons, model: CoresModel) -> list[Pattern]:
     """Disjoint series, strongest first. A member's support is its fit, so their threshold is 0."""
     fit = PatternFit(comparisons, model)
-    for _ in range(ROUNDS):
+    for _ in range(parameters.GROWTH_ROUNDS):
         patterns = _regrouped(patterns, fit) if patterns else []
     return sorted(patterns, key=lambda pattern: -pattern.strength(0))

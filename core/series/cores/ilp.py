@@ -12,10 +12,9 @@ from core.errors import InputError
 from core.progress import Progress, silent
 from core.series.cores.enumeration import ROUNDING, CoreRule, Cores
 from core.series.cores.graph import Graph
+from core.series.cores.parameters import OVERLAP, WINDOW
 from core.series.cores.similarity import similarities
 
-WINDOW = 200
-OVERLAP = 100
 MAX_TRIPLES = 50_000
 TIME_LIMIT_S = 1800.0
 

@@ -10,13 +10,14 @@ import numpy as np
 from core.errors import InputError
 from core.progress import Progress, silent
 from core.series.cores.enumeration import enumerate_cores
-from core.series.cores.graph import STRONGEST_EDGES, Graph
+from core.series.cores.graph import Graph
 from core.series.cores.graph_layout import laid_out
 from core.series.cores.model import CoresModel
 from core.series.cores.pairs import candidate_pairs
+from core.series.cores.parameters import STRONGEST_EDGES
 from core.series.cores.similarity import similarities
 from core.units import Units
-from core.words import counted, listed
+from core.words import counted, in_sentence, listed
 
 MAX_MEMBERS = 5000
 MOST_COMPARED = 100
@@ -96,9 +97,6 @@ class Verification:
 
     agrees: bool
     finished: bool
-    ilp_count: int
-    enumerated_count: int
-    seconds: float
     words: str
 
 
@@ -133,7 +131,7 @@ class _Members:
             return True, "There is no other crime to compare it with."
         off_graph = not (pairs.similarity[own] >= model.threshold).any()
         shortfall = (self.cohesion - self.similarities[own].mean(axis=0)) * model.rule.weights
-        weakest = [model.features[j].label.lower() for j in np.argsort(-shortfall)[:3] if shortfall[j] > 0.01]
+        weakest = [in_sentence(model.features[j].label) for j in np.argsort(-shortfall)[:3] if shortfall[j] > 0.01]
         differs = f" It differs from the rest most in {listed(weakest)}." if weakest else ""
         if not off_graph:
             return False, (
@@ -245,4 +243,4 @@ def verify_with_ilp(
         words = f"The ILP confirmed the best {len(found):,} of {len(enumerated):,} cores before its time ran out."
     else:
         words = "The ILP's time ran out before it found a core, so nothing was checked."
-    return Verification(bool(agrees), finished, len(found), len(enumerated), time.monotonic() - started, words)
+    return Verification(bool(agrees), finished, words)

@@ -1,32 +1,129 @@
-"""Training the cores method on known series: λ and Δ by the paper's MIP, then d by trial."""
+"""Learning the similarity graph from known series: λ and Δ by the paper's mixed-integer program, then d by trial.
+
+Minimise Σε + C₁Σξ + C₀Σβ. Each crime of a known series must exceed Δ, within slack ε, with one fellow member chosen by
+the binary y; each unrelated pair must stay below Δ within slack ξ; λ_j <= β_j; Σλ = 1.
+"""
 
 import time
 from dataclasses import dataclass, replace
 from statistics import fmean
 
+import highspy
 import numpy as np
+import pulp
 
-from core.errors import InputError
+from core.errors import Answer, InputError
 from core.incidents.table import Incidents
 from core.progress import Progress, silent
 from core.series.cores.enumeration import enumerate_cores
 from core.series.cores.growth import grow
 from core.series.cores.merging import series_of
 from core.series.cores.model import Comparisons, compare, model_of
-from core.series.cores.weights_mip import Examples, Solution, solve
+from core.series.cores.parameters import (
+    COST_OF_A_FEATURE,
+    FELLOWS,
+    LEAST_AGREEMENT,
+    LOOK_ALIKE_BIAS,
+    MARGIN,
+    UNRELATED_COSTS,
+    UNRELATED_PAIRS,
+)
 from core.series.labels import series_codes, series_count
 from core.series.precision_recall import Curve, crime_curve
 from core.series.settings import DetectionSettings, LearnedWeights
 
 FEWEST_SERIES = 3
 MOST_CRIMES = 1000
-FELLOWS = 3
-LEAST_AGREEMENT = 0.01
-UNRELATED_PAIRS = 3000
-UNRELATED_COSTS = (0.25, 0.35, 0.5, 0.7, 1.0, 1.5, 2.2)
-"""The values of C₁ that are tried. A higher one gives a sparser graph."""
 
 TIME_LIMIT_S = 6.0
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Similarities by crime, fellow (best first) and feature; by unrelated pair and feature; and each ξ's cost."""
+
+    fellows: np.ndarray
+    unrelated: np.ndarray
+    unrelated_cost: np.ndarray
+    idle: tuple[int, ...] = ()
+    """Features that hardly ever match. Weight put on one would only scale the others down, so they get none."""
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """λ and Δ. `gap` is how far the objective may lie above the optimum, as a share of it; None without a bound."""
+
+    weights: np.ndarray
+    threshold: float
+    objective: float
+    optimal: bool
+    gap: float | None
+
+
+class _WarmHiGHS(pulp.HiGHS):
+    """HiGHS, started from the variables' initial values, which PuLP does not pass on."""
+
+    def callSolver(self, lp: pulp.LpProblem) -> None:  # noqa: N802
+        start = highspy.HighsSolution()
+        start.col_value = [variable.value() for variable in lp.variables()]
+        lp.solverModel.setSolution(start)
+        super().callSolver(lp)
+
+
+def _program(examples: Examples, start: np.ndarray, cut: float) -> tuple[pulp.LpProblem, list[pulp.LpVariable]]:
+    """The program, with every variable's initial value set from λ = `start` and Δ = `cut`."""
+    problem = pulp.LpProblem("weights", pulp.LpMinimize)
+
+    def variable(name: str, value: float, kind: str = "Continuous") -> pulp.LpVariable:
+        added = problem.add_variable(name, 0, 1 + MARGIN if kind == "Continuous" else 1, kind)
+        added.setInitialValue(max(value, 0), check=False)
+        return added
+
+    weights, threshold = [variable(f"lambda{j}", value) for j, value in enumerate(start)], variable("delta", cut)
+
+    def excess(similarities: np.ndarray, *others: tuple[pulp.LpVariable, float]) -> pulp.LpAffineExpression:
+        return pulp.LpAffineExpression([*zip(weights, similarities.tolist(), strict=True), (threshold, -1), *others])
+
+    costs = []
+    problem += pulp.lpSum(weights) == 1
+    for j, weight in enumerate(weights):
+        used = variable(f"beta{j}", float(start[j] > 0), "Binary")
+        problem += weight <= (0 if j in examples.idle else used)
+        costs.append((used, COST_OF_A_FEATURE))
+    for crime, fellows in enumerate(examples.fellows):
+        slack = variable(f"epsilon{crime}", cut + MARGIN - fellows[0] @ start)
+        costs.append((slack, 1 / len(examples.fellows)))
+        # How far γ with one fellow can fall short of γ with another, whatever the weights: the smallest valid big M.
+        shortfalls = (fellows.max(axis=0) - fellows).max(axis=1).tolist()
+        if not shortfalls[0]:
+            problem += excess(fellows[0], (slack, 1)) >= MARGIN
+            continue
+        choices = [variable(f"y{crime}_{k}", float(k == 0), "Binary") for k in range(len(fellows))]
+        problem += pulp.lpSum(choices) == 1
+        for similarities, chosen, shortfall in zip(fellows, choices, shortfalls, strict=True):
+            problem += excess(similarities, (slack, 1), (chosen, -shortfall)) >= MARGIN - shortfall
+    for pair, (similarities, cost) in enumerate(zip(examples.unrelated, examples.unrelated_cost, strict=True)):
+        slack = variable(f"xi{pair}", similarities @ start - cut + MARGIN)
+        problem += excess(similarities, (slack, -1)) <= -MARGIN
+        costs.append((slack, float(cost)))
+    problem += pulp.LpAffineExpression(costs)
+    return problem, [*weights, threshold]
+
+
+def solve(examples: Examples, start: np.ndarray, cut: float, time_limit_s: float, relaxed: bool = False) -> Solution:
+    """The best λ and Δ found in the time, from a starting guess. `relaxed` lets the binaries be fractions."""
+    problem, unknowns = _program(examples, start, cut)
+    if relaxed:
+        problem.solve(pulp.HiGHS(mip=False, msg=False))
+    else:
+        problem.solve(_WarmHiGHS(msg=False, timeLimit=time_limit_s, gapRel=0, gapAbs=1e-7))
+    # `status` says Optimal even after a time-out.
+    if problem.sol_status not in (pulp.LpSolutionOptimal, pulp.LpSolutionIntegerFeasible):
+        raise InputError("The solver found no weights in the time allowed; allow it longer.")
+    values = np.array([unknown.value() for unknown in unknowns]).clip(0, 1).round(6)
+    optimal, gap = problem.sol_status == pulp.LpSolutionOptimal, problem.solverModel.getInfo().mip_gap
+    gap = 0.0 if optimal else min(float(gap), 1.0) if np.isfinite(gap) else None
+    return Solution(values[:-1] / values[:-1].sum(), float(values[-1]), problem.objective.value(), optimal, gap)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +157,7 @@ class _Pairs:
         best = order[first[:, None] + np.minimum(np.arange(fellow_count), counts[:, None] - 1)]
 
         gamma = (self.unrelated @ weights.astype(np.float32)).astype(float)
-        chance = np.exp(1.2 * np.minimum((gamma - gamma.mean()) / (gamma.std() + 1e-9), 4))
+        chance = np.exp(LOOK_ALIKE_BIAS * np.minimum((gamma - gamma.mean()) / (gamma.std() + 1e-9), 4))
         chance /= chance.sum()
         # Evenly spaced draws from the cumulative chance: the same pairs on every run.
         draws = np.searchsorted(chance.cumsum(), (np.arange(UNRELATED_PAIRS) + 0.5) / UNRELATED_PAIRS)
@@ -99,10 +196,8 @@ def learn_weights(
     started, settings = time.monotonic(), settings or DetectionSettings()
     known = series_count(training, 2)
     if known < FEWEST_SERIES:
-        raise InputError(
-            f"Training needs at least {FEWEST_SERIES} known series of two or more located crimes, and there are "
-            f"{known}; add a series column or a file linking incidents to offenders."
-        )
+        needs = f"Training needs at least {FEWEST_SERIES} known series"
+        raise InputError(f"{needs} of two or more located crimes, and there are {known}", Answer.KNOWN_SERIES)
     progress(0, "Comparing the known series")
     comparisons = compare(training)
     pairs, weights = _Pairs.of(comparisons), comparisons.default_weights

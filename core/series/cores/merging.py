@@ -13,13 +13,11 @@ from scipy.sparse.csgraph import connected_components
 
 from core.errors import InputError
 from core.series.cores.enumeration import Cores
+from core.series.cores.parameters import CREDIT_BELOW_THRESHOLD, FRINGE_CREDIT, MOST_OVERLAP
 
 CORES_PER_BATCH = 500_000
 MAX_CORES_MERGED = 200_000_000
 MAX_FEATURE_SETS = 200_000
-MOST_OVERLAP = 0.3
-FRINGE_CREDIT = 0.6
-CREDIT_BELOW_THRESHOLD = 0.02
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,21 +7,16 @@ import numpy as np
 
 from core.errors import InputError
 from core.incidents.table import Incidents
+from core.progress import refuse_in_web_request
+from core.series.cores import parameters
 from core.series.cores.enumeration import CoreRule
-from core.series.cores.graph import STRONGEST_EDGES, Graph
+from core.series.cores.graph import Graph
 from core.series.cores.pairs import SpaceTime, candidate_pairs
 from core.series.cores.similarity import Feature, cohesion, fit_features, similarities
 from core.series.settings import ByFeature, DetectionSettings
 
 SAMPLED_TRIPLES = 6000
 SAMPLED_STRANGERS = 40
-CHANCE_OF_DEFINING = 0.1
-LOWEST_THETA = 0.05
-THETA_SLACK = 0.03
-"""A category's cohesion takes only a few values. A θ right on one would miss it once rounded or typed in."""
-
-LINKED_SHARE = 0.4
-TRIPLES_THAT_ARE_CORES = 0.85
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +36,9 @@ class Comparisons:
         """Each feature's importance over its range here, so that text, which never matches fully, has its say."""
         sample = self.similarities[:: len(self.similarities) // 50_000 + 1]
         reach = np.quantile(sample, 0.99, axis=0) - sample.mean(axis=0, dtype=float)
-        weights = np.array([feature.importance for feature in self.features]) / np.maximum(reach, 0.25)
+        weights = np.array([parameters.IMPORTANCE.get(feature.key, 1.0) for feature in self.features]) / np.maximum(
+            reach, 0.25
+        )
         return weights / weights.sum()
 
     @cached_property
@@ -66,7 +63,8 @@ class Comparisons:
 
 @lru_cache(maxsize=2)
 def compare(incidents: Incidents) -> Comparisons:
-    """Compare each located crime with its neighbours. The last two results are kept, so settings change quickly."""
+    """Compare each located crime with its neighbours. The last two results are kept, for the next method or fold."""
+    refuse_in_web_request("Comparing all crimes")
     incidents = incidents.located()
     if len(incidents) < 3:
         raise InputError("A series needs at least three incidents with a date and a place; choose more incidents.")
@@ -78,7 +76,9 @@ def compare(incidents: Incidents) -> Comparisons:
     crime, first = rng.integers(len(rows), size=SAMPLED_TRIPLES), rng.integers(count, size=SAMPLED_TRIPLES)
     second = (first + rng.integers(1, count, size=SAMPLED_TRIPLES)) % count
     chance = cohesion(features, np.column_stack([crime, nearest[crime, first], nearest[crime, second]]))
-    thetas = np.maximum(np.quantile(chance, 1 - CHANCE_OF_DEFINING, axis=0) - THETA_SLACK, LOWEST_THETA)
+    thetas = np.maximum(
+        np.quantile(chance, 1 - parameters.CHANCE_OF_DEFINING, axis=0) - parameters.THETA_SLACK, parameters.LOWEST_THETA
+    )
     return Comparisons(incidents, space_time, features, left, right, similarities(features, left, right), thetas)
 
 
@@ -97,10 +97,6 @@ class CoresModel:
         """The features, in the order of the rule's weights and θs."""
         return self.rule.features
 
-    def edge_count(self) -> int:
-        """The edges of the similarity graph."""
-        return len(self.graph)
-
 
 def _usual_d(graph: Graph, rule: CoreRule) -> int:
     """The most defining features that nearly all connected triples have."""
@@ -111,11 +107,10 @@ def _usual_d(graph: Graph, rule: CoreRule) -> int:
     first, last = graph.adjacency.indptr[centres], graph.adjacency.indptr[centres + 1] - 1
     triples = np.column_stack([centres, graph.adjacency.indices[first], graph.adjacency.indices[last]])
     counts = rule.defining(cohesion(rule.features, triples)).sum(axis=1)
-    return max(int(np.quantile(counts, 1 - TRIPLES_THAT_ARE_CORES)), 1)
+    return max(int(np.quantile(counts, 1 - parameters.TRIPLES_THAT_ARE_CORES)), 1)
 
 
 def model_of(comparisons: Comparisons, settings: DetectionSettings) -> CoresModel:
-    """Apply settings to compared incidents."""
     features = comparisons.features
     weights = comparisons.overridden(comparisons.default_weights, settings.weights)
     if not weights.any():
@@ -124,8 +119,8 @@ def model_of(comparisons: Comparisons, settings: DetectionSettings) -> CoresMode
         raise InputError(f"These incidents have only {len(features)} features; set d to that or less.")
     weights /= weights.sum()
     pairs = comparisons.graph(weights)
-    threshold = pairs.threshold_for(LINKED_SHARE) if settings.threshold is None else settings.threshold
-    graph = pairs.above(threshold).strongest(STRONGEST_EDGES[settings.core_size])
+    threshold = pairs.threshold_for(parameters.LINKED_SHARE) if settings.threshold is None else settings.threshold
+    graph = pairs.above(threshold).strongest(parameters.STRONGEST_EDGES[settings.core_size])
     thetas = comparisons.overridden(comparisons.default_thetas, settings.thetas)
     rule = CoreRule(features, weights, thetas, 1, settings.core_size, settings.density)
     rule = replace(rule, d=settings.d or _usual_d(graph, rule))

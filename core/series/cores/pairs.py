@@ -6,12 +6,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from core.incidents.table import Incidents
+from core.series.cores import parameters
 
-NEIGHBOURS = 40
-LONGEST_SCALE_DAYS = 45.0
-CRIMES_WITHIN_SCALES = 3
-SHORTEST_SCALE_M = 50.0
-MOST_LOCAL_CHANGE = 3.0
 SECONDS_PER_DAY = 86_400
 
 
@@ -36,7 +32,7 @@ class SpaceTime:
         table = incidents.table
         start, end = (table[name].to_numpy("int64") / SECONDS_PER_DAY for name in ("occurred_from", "occurred_to"))
         day, places = (start + end) / 2, table[["x_m", "y_m"]].to_numpy()
-        scale_days = float(np.clip(np.ptp(day) / 8, 1, LONGEST_SCALE_DAYS))
+        scale_days = float(np.clip(np.ptp(day) / parameters.SCALES_A_FILE, 1, parameters.LONGEST_SCALE_DAYS))
         scale_m = _typical_reach_m(places, day // scale_days)
         return cls(places[:, 0].copy(), places[:, 1].copy(), day, end - start, _sparseness(places), scale_m, scale_days)
 
@@ -49,7 +45,7 @@ class SpaceTime:
         vagueness = (self.window_days[left] + self.window_days[right]) / 6
         return np.maximum(np.abs(self.day[left] - self.day[right]), vagueness)
 
-    def nearest(self, rows: np.ndarray, count: int = NEIGHBOURS) -> np.ndarray:
+    def nearest(self, rows: np.ndarray, count: int = parameters.NEIGHBOURS) -> np.ndarray:
         """For each of these rows, the nearest others among them, nearest first."""
         # Without the nudge, every crime in a pile at one place and time would pick the same few, and make hubs.
         when = self.day[rows] / self.scale_days + np.arange(len(rows)) * 1e-9
@@ -64,9 +60,9 @@ def _typical_reach_m(places: np.ndarray, period: np.ndarray) -> float:
     sites = np.column_stack([places, period * apart])
     sites = sites[np.lexsort(sites.T)]
     sites = sites[np.append(True, np.diff(sites, axis=0).any(axis=1))]
-    distances, _ = KDTree(sites).query(sites[:: len(sites) // 5000 + 1], [CRIMES_WITHIN_SCALES + 1])
+    distances, _ = KDTree(sites).query(sites[:: len(sites) // 5000 + 1], [parameters.CRIMES_WITHIN_SCALES + 1])
     in_period = distances[distances < apart]
-    return max(float(np.median(in_period)) if len(in_period) else apart / 8, SHORTEST_SCALE_M)
+    return max(float(np.median(in_period)) if len(in_period) else apart / 8, parameters.SHORTEST_SCALE_M)
 
 
 def _sparseness(places: np.ndarray) -> np.ndarray:
@@ -74,8 +70,8 @@ def _sparseness(places: np.ndarray) -> np.ndarray:
     thinned = places[::3]
     # Piles at one address make a k-d tree slow, so each point moves by up to a metre.
     tree = KDTree(thinned + np.random.default_rng(0).random(thinned.shape))
-    reach_m = tree.query(places, [min(20, len(thinned))])[0][:, 0] + SHORTEST_SCALE_M
-    return (reach_m / np.median(reach_m)).clip(1 / MOST_LOCAL_CHANGE, MOST_LOCAL_CHANGE)
+    reach_m = tree.query(places, [min(20, len(thinned))])[0][:, 0] + parameters.SHORTEST_SCALE_M
+    return (reach_m / np.median(reach_m)).clip(1 / parameters.MOST_LOCAL_CHANGE, parameters.MOST_LOCAL_CHANGE)
 
 
 def candidate_pairs(rows: np.ndarray, nearest: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -10,10 +10,8 @@ from core.series.cores.enumeration import enumerate_cores
 from core.series.cores.growth import grow
 from core.series.cores.merging import Pattern, series_of
 from core.series.cores.model import compare, model_of
+from core.series.cores.parameters import MIDDLING_FIT_STRENGTH, MIDDLING_STRENGTH
 from core.series.settings import DetectionSettings
-
-MIDDLING_STRENGTH = 0.25
-MIDDLING_FIT_STRENGTH = 5.0
 
 
 def candidates_of(

@@ -16,23 +16,21 @@ from scipy import sparse
 from core.incidents.sensitive import scorable_words
 from core.incidents.table import Incidents, MoField
 from core.series.cores.pairs import SpaceTime
+from core.series.cores.parameters import GROUP_CREDIT, HOUR_KERNEL_H
 
 Similarity = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 MAX_FEATURES = 24
-HOUR_KERNEL_H = 4.0
-GROUP_CREDIT = 0.5
 PAIRS_PER_BATCH = 100_000
 
 
 @dataclass(frozen=True)
 class Feature:
-    """One way in which two crimes can be alike. `importance` is its say against an M.O. field's, before training."""
+    """One way in which two crimes can be alike."""
 
     key: str
     label: str
     similarity: Similarity
-    importance: float = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,8 +126,8 @@ def _of_field(table: pd.DataFrame, field: MoField) -> Similarity:
 
 def _similarities(incidents: Incidents, space_time: SpaceTime) -> Iterator[Feature]:
     table = incidents.table
-    yield Feature("place", "Place", PlaceSimilarity(space_time), 2.0)
-    yield Feature("days", "Days apart", DateSimilarity(space_time), 2.7)
+    yield Feature("place", "Place", PlaceSimilarity(space_time))
+    yield Feature("days", "Days apart", DateSimilarity(space_time))
 
     within_a_day = space_time.window_days <= 1
     hour_known = table["hour_known"].to_numpy(bool) & within_a_day
@@ -140,7 +138,7 @@ def _similarities(incidents: Incidents, space_time: SpaceTime) -> Iterator[Featu
     # Day 0, 1 January 1970, was a Thursday.
     weekend = pd.Series((np.floor(space_time.day) + 3) % 7 >= 5).where(within_a_day)
     if weekend.nunique() > 1:
-        yield Feature("weekday", "Day of week", CategorySimilarity(weekend), 0.3)
+        yield Feature("weekday", "Day of week", CategorySimilarity(weekend))
     if table["offence"].nunique() > 1:
         yield Feature("offence", "Offence", CategorySimilarity(table["offence"]))
     if table["narrative"].nunique() > 1:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from core.errors import InputError
 from core.incidents.table import Incidents
@@ -20,7 +21,6 @@ from core.series.cores.learning import learn_weights
 from core.series.cores.model import Comparisons, compare, model_of
 from core.series.cores.pipeline import candidates_of
 from core.series.detection import detect
-from core.series.evaluation.folds import FOLDS, folds_of, folds_of_sets
 from core.series.evaluation.planting import plant_series
 from core.series.labels import series_codes, series_count
 from core.series.precision_recall import (
@@ -39,6 +39,7 @@ MIP_SECONDS_A_FOLD = 2.0
 CONFIDENCE_BANDS = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
 FEWEST_CORES = 10
 _BASELINES = {"hac": "Agglomerative", "nn": "Nearest neighbour"}
+FOLDS = 4
 
 
 @dataclass(frozen=True)
@@ -212,3 +213,23 @@ def evaluate(incidents: Incidents, progress: Progress = silent, mip_seconds: flo
         cores=tuple(cores),
         calibration=tuple(trial.calibration(by_evidence)),
     )
+
+
+def folds_of(incidents: Incidents) -> np.ndarray:
+    """Each row's fold, in order of time. Folds hold equal numbers of whole series, placed by their middle crimes."""
+    rows, codes = np.arange(len(incidents)), series_codes(incidents, 1)
+    middle = pd.Series(rows).groupby(codes).transform("quantile", 0.5, interpolation="lower").to_numpy()
+    middles = np.unique(middle[series_codes(incidents) >= 0])
+    starts = middles[np.arange(1, FOLDS) * len(middles) // FOLDS]
+    return np.searchsorted(starts, np.where(codes >= 0, middle, rows), side="right")
+
+
+def folds_of_sets(sets: Sequence[np.ndarray], folds: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """The fold in which each set is scored: that of the known series it overlaps most, or else its first crime's."""
+
+    def leading_row(rows: np.ndarray) -> int:
+        known = rows[codes[rows] >= 0]
+        _, first, counts = np.unique(codes[known], return_index=True, return_counts=True)
+        return known[first[counts.argmax()]] if counts.max(initial=0) >= 2 else rows[0]
+
+    return folds[np.array([leading_row(rows) for rows in sets], int)]

@@ -4,32 +4,29 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import expit, logit
 
+from core.series.evidence import parameters
 from core.series.evidence.consensus import Consensus
 from core.series.evidence.features.features import EvidenceFeatures
 from core.series.evidence.prior import Prior
 from core.series.evidence.sets import Sets
-
-SITE_M = 75
-DOUBT_AT_ONE_SITE = 0.36
-"""Crimes at one site may be a soft target that draws many offenders, or a geocoder's habit. The doubt fades as a
-series spreads over more."""
-DOUBT_AT_HOT_PLACE = 0.7
-"""For a series at one site, the doubt rises towards this with the other crimes there."""
-IN_SURGE = 0.4
-"""On a day of disorder many offenders work the same streets in the same way."""
 
 
 def _doubt_of_site(features: EvidenceFeatures, sets: Sets) -> np.ndarray:
     """It grows with the chance that two members share a site. Four in five at one site count as all."""
     points_m, with_own_set = np.column_stack([features.place.x_m, features.place.y_m]), sets.take(sets.owners)
     apart_m = np.hypot(*(points_m[sets.members[with_own_set.owners]] - points_m[with_own_set.members]).T)
-    own = with_own_set.total(apart_m <= SITE_M)
+    own = with_own_set.total(apart_m <= parameters.SITE_M)
     main = np.lexsort((-own, sets.owners))[sets.bounds[:-1]]
-    others = KDTree(points_m).query_ball_point(points_m[sets.members[main]], SITE_M, return_length=True) - own[main]
-    at_main_site = DOUBT_AT_HOT_PLACE - (DOUBT_AT_HOT_PLACE - DOUBT_AT_ONE_SITE) * 2 / (np.maximum(others, 0) + 2)
+    others = (
+        KDTree(points_m).query_ball_point(points_m[sets.members[main]], parameters.SITE_M, return_length=True)
+        - own[main]
+    )
+    at_main_site = parameters.DOUBT_AT_HOT_PLACE - (
+        parameters.DOUBT_AT_HOT_PLACE - parameters.DOUBT_AT_ONE_SITE
+    ) * 2 / (np.maximum(others, 0) + 2)
     same_site = sets.total(own) / sets.sizes**2
-    confined = np.interp(own[main] / sets.sizes, [0.7, 0.8], [0, 1])
-    return np.maximum(DOUBT_AT_ONE_SITE * same_site**2, at_main_site * confined)
+    confined = np.interp(own[main] / sets.sizes, parameters.CONFINED_SHARES, [0, 1])
+    return np.maximum(parameters.DOUBT_AT_ONE_SITE * same_site**2, at_main_site * confined)
 
 
 def confidences(features: EvidenceFeatures, prior: Prior, found: Consensus) -> np.ndarray:
@@ -37,12 +34,17 @@ def confidences(features: EvidenceFeatures, prior: Prior, found: Consensus) -> n
 
     The draws' purity leads. A series resting on little evidence a crime, or drawn out over months, leans harder on
     the background being exactly right, so it is trusted less, as is any series in a file that shows hardly any.
-    The coefficients were set on simulated series.
     """
     sets, days = found.sets, features.dates.days[found.sets.members]
     strength = np.arcsinh(features.log_odds(prior, sets) / (sets.sizes - 1))
-    length = np.log((days[sets.bounds[1:] - 1] - days[sets.bounds[:-1]] + 3) / 20)
-    scarcity = min(np.log(prior["share"][1] / prior["share"][2] / 0.1), 0)
-    drawn = expit(0.8 * logit(0.03 + 0.94 * found.purity) + 0.35 * strength - 0.2 * length + 0.4 * scarcity + 0.35)
+    length = np.log((days[sets.bounds[1:] - 1] - days[sets.bounds[:-1]] + 3) / parameters.USUAL_DAYS)
+    scarcity = min(np.log(prior["share"][1] / prior["share"][2] / parameters.USUAL_LINKED_SHARE), 0)
+    support = parameters.LOGIT["purity"] * logit(0.03 + 0.94 * found.purity) + parameters.LOGIT["strength"] * strength
+    drawn = expit(
+        support
+        - parameters.LOGIT["length"] * length
+        + parameters.LOGIT["scarcity"] * scarcity
+        + parameters.LOGIT["constant"]
+    )
     surging = sets.total(features.dates.in_surge[sets.members]) / sets.sizes
-    return drawn * (1 - _doubt_of_site(features, sets)) * (1 - (1 - IN_SURGE) * surging)
+    return drawn * (1 - _doubt_of_site(features, sets)) * (1 - (1 - parameters.IN_SURGE) * surging)

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from core.series.evidence.parameters import LEAST_PURITY, MEMBER_AT_LEAST, SEED_DRAWS
 from core.series.evidence.sets import Sets, blocks
-
-MEMBER_AT_LEAST = 0.45
-_SEED_DRAWS = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +23,7 @@ class _Draws:
     def __init__(self, draws: np.ndarray) -> None:
         self.count, self.crime_count = draws.shape
         drawn = [Sets.from_labels(labels, at_least=3) for labels in draws]
-        self.seeds = drawn[:: -max(self.count // _SEED_DRAWS, 1)]
+        self.seeds = drawn[:: -max(self.count // SEED_DRAWS, 1)]
         self.draw_of = np.repeat(np.arange(self.count), [len(sets) for sets in drawn])
         self.matrix = sparse.vstack([sets.matrix(self.crime_count) for sets in drawn], "csr")
         self.by_crime = self.matrix.T.tocsr()
@@ -66,7 +64,7 @@ def consensus(draws: np.ndarray) -> Consensus:
         for block in blocks(len(seeds), 20_000):
             settled = drawn.settle(drawn.settle(seeds.take(np.arange(block.start, block.stop))))
             purity = drawn.judge(settled).purity
-            options, merits = options + settled, np.append(merits, (purity - 0.3) * settled.sizes)
+            options, merits = options + settled, np.append(merits, (purity - LEAST_PURITY) * settled.sizes)
     taken, chosen = np.zeros(drawn.crime_count, bool), []
     for option in np.argsort(-merits, kind="stable"):
         crimes = options[option]

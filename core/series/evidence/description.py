@@ -1,6 +1,7 @@
 """The evidence in plain words: what a set shares, and how one crime compares with it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -38,10 +39,14 @@ def _which_have(having: int, known: int) -> str:
 class Description(Surroundings):
     """Describes one set of crimes, and any crime against it."""
 
-    units: Units
+    units: Units = Units.KILOMETRES
+
+    @cached_property
+    def narrative_evidence(self) -> np.ndarray:
+        """For every crime, the log likelihood ratio from its wording."""
+        return self.model.narratives.log_ratios(self.members)
 
     def label(self, feature: str) -> str:
-        """A feature's name as shown to people."""
         return _LABELS.get(feature) or next(f.label for f in self.model.incidents.fields if f.column == feature)
 
     def _name(self, trait: int) -> str:
@@ -57,12 +62,8 @@ class Description(Surroundings):
         words = self.model.narratives.shared_words(crimes, self.members)
         return f"Words in common: {listed([f'“{word}”' for word in words])}" if words else "No unusual words in common"
 
-    def _in_usual_hours(self, leaving_out: int = -1, at_least: int = 2) -> str | None:
-        stretch = self.usual_hours
-        shares = [share for crime, share in stretch.shares.items() if crime != leaving_out]
-        if len(shares) < at_least:
-            return None
-        return f"{round(sum(shares))} of {len(shares)} at {stretch.name}; {self._elsewhere(stretch.nearby, 'hours')}"
+    def _at_peak(self, inside: int, timed: int) -> str:
+        return f"{inside} of {timed} at {self.peak.name}; {self._elsewhere(self.nearby_at_peak, 'hours')}"
 
     def _shared_place(self) -> str:
         (count, share), noun = self.peers_within(self.radius_m), self.peers[1]
@@ -98,14 +99,14 @@ class Description(Surroundings):
             case "days":
                 return self._shared_days()
             case "hours":
-                return self._in_usual_hours()
+                return self._at_peak(self.peak.inside, self.peak.timed) if self.peak.timed > 1 else None
             case "narrative":
                 return self._words_in_common(self.members)
         return self._shared_traits(feature)
 
     def _marks(self, reason: Reason) -> list[str]:
         if reason.feature == "hours":
-            return [f"the hours {self.usual_hours.name}"]
+            return [f"the hours {self.peak.name}"]
         names = [self._name(trait) for trait in self.habits(reason.feature)[:2]]
         # "Yes", "2" or a bare code means nothing without its field's name.
         bare = [len(name) < 4 or not name[0].isalpha() or name.lower() in ("true", "false", "other") for name in names]
@@ -141,12 +142,13 @@ class Description(Surroundings):
         )
         return f"{gap.capitalize()} {side} of them{usual}"
 
-    def _own_hours(self, crime: int) -> str | None:
-        hours, theirs = self.model.features.hours, self._in_usual_hours(crime, at_least=1)
+    def _own_hours(self, crime: int, others: np.ndarray) -> str | None:
+        hours, theirs = self.model.features.hours, self.shares_at_peak(others)
         start, length = hours.start_hours[crime], hours.window_hours[crime]
-        if length >= 24 or not theirs:
+        if length >= 24 or not len(theirs):
             return None
-        return f"{'–'.join(dict.fromkeys([_clock(start), _clock(start + length)]))}, against {theirs}"
+        own = "–".join(dict.fromkeys([_clock(start), _clock(start + length)]))
+        return f"{own}, against {self._at_peak(round(theirs.sum()), len(theirs))}"
 
     def _own_traits(self, column: str, crime: int, own: int) -> str | None:
         traits, (having, known), rates = self.traits, self.counts, self.base_rates
@@ -175,7 +177,7 @@ class Description(Surroundings):
             case "days":
                 return self._own_days(crime, others)
             case "hours":
-                return self._own_hours(crime)
+                return self._own_hours(crime, others)
             case "narrative":
                 return self._words_in_common(np.array([crime]))
         return self._own_traits(feature, crime, len(self.members) - len(others))

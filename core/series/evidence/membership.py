@@ -7,13 +7,10 @@ from scipy.special import expit
 
 from core.series.evidence.consensus import Consensus
 from core.series.evidence.features.features import EvidenceFeatures
+from core.series.evidence.parameters import FULL_REACH, JOIN_ABOVE, LEAVE_BELOW, SUREST
 from core.series.evidence.prior import Prior, log_joining_odds, widened
 from core.series.evidence.sets import Sets, Trials, blocks
 
-FULL_REACH = 10
-JOIN_ABOVE = 0.5
-LEAVE_BELOW = 0.25
-SUREST = 0.99
 _BLOCK = 200
 
 

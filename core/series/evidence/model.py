@@ -17,10 +17,12 @@ from core.series.evidence.features.background import areas_of
 from core.series.evidence.features.features import EvidenceFeatures
 from core.series.evidence.features.narratives import Narratives
 from core.series.evidence.membership import memberships, reviewed
-from core.series.evidence.prior import DEFAULT_PRIOR, LARGEST_SERIES, Prior, updated
+from core.series.evidence.parameters import DEFAULT_PRIOR, LARGEST_SERIES
+from core.series.evidence.prior import Prior, updated
 from core.series.evidence.sampler import Draws, draw_partitions
 from core.series.evidence.sequels import with_sequels_joined
 from core.series.evidence.sets import Sets
+from core.series.labels import series_count
 
 _SHUFFLED_CRIMES = 6000
 _MOST_SHUFFLES = 3
@@ -74,7 +76,6 @@ class EvidenceModel:
         return np.unique(self._crime_of_row[self.incidents.rows_among(incident_ids)])
 
     def ids_of(self, crimes: np.ndarray) -> list[str]:
-        """The incident id of each crime."""
         return self.incidents.ids[self.features.rows[crimes]].tolist()
 
 
@@ -99,7 +100,7 @@ def _shuffled(incidents: Incidents, rng: np.random.Generator) -> Incidents:
 
 def prior_from(training: Incidents | None) -> Prior:
     """The default prior plus what labelled series show. A few labels move it a little and many move it far."""
-    if training is None or not (training := training.located()).table["series"].dropna().duplicated().any():
+    if training is None or not series_count(training := training.located(), 2):
         return DEFAULT_PRIOR
     features = EvidenceFeatures.build(training)
     whole = Sets.from_labels(pd.factorize(training.table["series"])[0][features.rows])
@@ -134,7 +135,7 @@ def fit_evidence(incidents: Incidents, training: Incidents | None = None, progre
     return model
 
 
-def find_series(model: EvidenceModel, progress: Progress = silent) -> list[Candidate]:
+def find_series(model: EvidenceModel) -> list[Candidate]:
     """The model's series, surest first. No crime is in two."""
     sets = model.found.sets
     order = np.lexsort((model.features.rows[sets.members], sets.owners))
@@ -143,13 +144,7 @@ def find_series(model: EvidenceModel, progress: Progress = silent) -> list[Candi
         Candidate(tuple(ids[start:end]), float(confidence), tuple(membership[start:end]))
         for start, end, confidence in zip(sets.bounds[:-1], sets.bounds[1:], model.confidence, strict=True)
     ]
-    progress(1, "Done")
     return sorted(candidates, key=lambda candidate: -candidate.confidence)
-
-
-def detect(incidents: Incidents, training: Incidents | None = None, progress: Progress = silent) -> list[Candidate]:
-    """The same series as `find_series(fit_evidence(...))`, sooner, when nothing more will be asked."""
-    return find_series(search_file(incidents, training, progress)) if len(incidents.located()) >= 3 else []
 
 
 def expected_by_chance(model: EvidenceModel, confidence: float) -> float:

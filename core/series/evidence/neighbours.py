@@ -8,13 +8,10 @@ from scipy.spatial import KDTree
 from core.series.evidence.features.background import scattered
 from core.series.evidence.features.features import EvidenceFeatures
 from core.series.evidence.features.habits import HabitEvidence
+from core.series.evidence.parameters import ALIKE_CRIMES, ALIKE_DAYS, NEAREST_BY_PERIOD, PARTNERS
 from core.series.evidence.prior import Prior
 from core.series.evidence.sets import Trials, blocks
 
-PARTNERS = 28
-_SEARCHES = ((3, 6), (12, 10), (48, 12), (200, 6))
-"""Lengths of period in days, and how many of the nearest crimes to take from a period of that length."""
-_ALIKE_DAYS, _ALIKE = 60, 6
 _FAR_M = 1e8
 
 
@@ -23,7 +20,7 @@ def _searches(habits: HabitEvidence) -> Iterator[tuple[int, float, int, np.ndarr
     traits = habits.traits
     slots = np.pad(traits.padded(traits.has.indices.astype(np.int16), -1), ((0, 0), (0, 2)), constant_values=-1)
     offences = np.where(np.append(traits.in_column("offence"), False)[slots[:, 0]], slots[:, 0], -1)
-    for period_days, wanted in _SEARCHES:
+    for period_days, wanted in NEAREST_BY_PERIOD:
         yield period_days, 0, wanted, 0
         yield period_days, 0.5, wanted, offences
     if traits.has.nnz:
@@ -31,7 +28,7 @@ def _searches(habits: HabitEvidence) -> Iterator[tuple[int, float, int, np.ndarr
         by_rarity = np.argsort(traits.frequencies, kind="stable")
         ranks = np.append(np.argsort(by_rarity), len(by_rarity)).astype(np.int16)
         for offset, rare in zip((0, 0.5), np.sort(ranks[slots], axis=1).T, strict=False):
-            yield _ALIKE_DAYS, offset, _ALIKE, rare
+            yield ALIKE_DAYS, offset, ALIKE_CRIMES, rare
 
 
 def _nearest_by_period(features: EvidenceFeatures) -> np.ndarray:

@@ -10,20 +10,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from core.progress import Progress
+from core.series.evidence import parameters
 from core.series.evidence.features.background import areas_of
 from core.series.evidence.features.features import EvidenceFeatures
 from core.series.evidence.neighbours import likeliest_partners, pair_log_ratios
-from core.series.evidence.prior import LARGEST_SERIES, Prior, log_joining_odds, updated
+from core.series.evidence.prior import Prior, log_joining_odds, updated
 from core.series.evidence.sets import Sets, Trials, blocks
 
-ROUNDS = 4
-EAGERNESS = np.append(np.linspace(1, 0, 10), np.zeros(26))
-"""The log odds added to joining, sweep by sweep through a round."""
-FIRST_KEPT_SWEEP = 15
-WORTH_TRYING = 0.002
-"""A series is tried for a crime only if the crime's odds of pairing with its members add up to this."""
-SELF_TAUGHT_SERIES = 150
-"""The most series' worth of weight that the file's own unconfirmed series get against the prior."""
 _BLOCK = 4000
 
 
@@ -48,8 +41,8 @@ class _Chain:
         odds = np.where(theirs < 0, self.pair_odds[movers], 0)
         offers = np.flatnonzero((theirs >= 0) & (theirs != own[:, None]))
         _, first, offer = np.unique(offers // width << 32 | theirs.take(offers), return_index=True, return_inverse=True)
-        offers = offers[first[np.bincount(offer, self.pair_odds[movers].take(offers)) > WORTH_TRYING]]
-        offers = offers[self.sets.sizes[theirs.take(offers)] < LARGEST_SERIES]
+        offers = offers[first[np.bincount(offer, self.pair_odds[movers].take(offers)) > parameters.WORTH_TRYING]]
+        offers = offers[self.sets.sizes[theirs.take(offers)] < parameters.LARGEST_SERIES]
         hosts, which = np.unique(theirs.take(offers), return_inverse=True)
         members = np.flatnonzero(own >= 0)
         trials = Trials(
@@ -83,7 +76,7 @@ class _Chain:
 
     def learn(self, anchor: Prior, reweigh: bool) -> None:
         sets = self.sets.take(np.sort(self.rng.permutation(len(self.sets))[:2000]))
-        weight = min(1.0, SELF_TAUGHT_SERIES / max(len(sets), 1))
+        weight = min(1.0, parameters.SELF_TAUGHT_SERIES / max(len(sets), 1))
         share = np.array([len(self.sets), len(self.sets.members), len(self.features)])
         self.prior = updated(updated(anchor, self.features.tally(self.prior, sets), weight), {"share": share})
         if reweigh:
@@ -105,14 +98,18 @@ def draw_partitions(features: EvidenceFeatures, anchor: Prior, progress: Progres
     chain.weigh_pairs()
     # Crimes that are moved together lie together, so that a block meets few series.
     order = np.argsort(areas_of(np.column_stack([features.place.x_m, features.place.y_m]), 100_000), kind="stable")
-    draws = np.empty((ROUNDS, len(EAGERNESS) - FIRST_KEPT_SWEEP, len(features)), np.int32)
-    for done, (round_, sweep) in enumerate(np.ndindex(ROUNDS, len(EAGERNESS))):
-        progress(done / ROUNDS / len(EAGERNESS), "Weighing possible series")
-        chain.eagerness, first_half = float(EAGERNESS[sweep]), chain.rng.random(len(order)) < 0.5
+    draws = np.empty(
+        (parameters.ROUNDS, len(parameters.EAGERNESS) - parameters.FIRST_KEPT_SWEEP, len(features)), np.int32
+    )
+    for done, (round_, sweep) in enumerate(np.ndindex(parameters.ROUNDS, len(parameters.EAGERNESS))):
+        progress(done / parameters.ROUNDS / len(parameters.EAGERNESS), "Weighing possible series")
+        chain.eagerness, first_half = float(parameters.EAGERNESS[sweep]), chain.rng.random(len(order)) < 0.5
         chain.move(order[first_half])
         chain.move(order[~first_half])
-        if sweep >= FIRST_KEPT_SWEEP:
-            draws[round_, sweep - FIRST_KEPT_SWEEP] = chain.sets.labels(len(features))
-        if learning and (sweep == len(EAGERNESS) - 1 or (round_ == 0 and not chain.eagerness and sweep % 3 == 2)):
+        if sweep >= parameters.FIRST_KEPT_SWEEP:
+            draws[round_, sweep - parameters.FIRST_KEPT_SWEEP] = chain.sets.labels(len(features))
+        if learning and (
+            sweep == len(parameters.EAGERNESS) - 1 or (round_ == 0 and not chain.eagerness and sweep % 3 == 2)
+        ):
             chain.learn(anchor, reweigh=sweep % 12 == 11 and round_ < 2)
     return Draws(draws.reshape(-1, len(features)), chain.prior, chain.partners)

@@ -6,12 +6,9 @@ from scipy.special import expit
 
 from core.series.evidence.consensus import Consensus
 from core.series.evidence.features.features import EvidenceFeatures
+from core.series.evidence.parameters import HABITS_CHANGE, JOIN_AT_LEAST, METRES_A_DAY
 from core.series.evidence.prior import Prior
 from core.series.evidence.sets import Sets, best_couples
-
-HABITS_CHANGE = 0.15
-JOIN_AT_LEAST = 0.4
-_METRES_A_DAY = 60
 
 
 def _possible_sequels(features: EvidenceFeatures, prior: Prior, sets: Sets) -> tuple[np.ndarray, np.ndarray]:
@@ -19,7 +16,7 @@ def _possible_sequels(features: EvidenceFeatures, prior: Prior, sets: Sets) -> t
     centre_x, centre_y, _ = features.place.territories(prior, sets)
     early = features.place.days[sets.members[sets.bounds[:-1] + sets.sizes // 6]]
     late = features.place.days[sets.members[sets.bounds[1:] - 1 - sets.sizes // 6]]
-    starts, ends = (np.column_stack([centre_x, centre_y, days * _METRES_A_DAY]) for days in (early, late))
+    starts, ends = (np.column_stack([centre_x, centre_y, days * METRES_A_DAY]) for days in (early, late))
     nearest = KDTree(starts).query(ends, np.arange(min(6, len(sets))) + 1)[1]
     first, slot = np.nonzero((early[nearest] >= late[:, None]) & (nearest != np.arange(len(sets))[:, None]))
     return first, nearest[first, slot]

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-REACH = 4
+from core.series.evidence.parameters import REACH
 
 
 def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:

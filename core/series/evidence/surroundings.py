@@ -5,30 +5,27 @@ from functools import cached_property
 
 import numpy as np
 
-from core.series.evidence.features.hours import aoristic
 from core.series.evidence.features.traits import Traits
 from core.series.evidence.model import EvidenceModel
 from core.series.evidence.sets import Sets, lowest
+from core.timing.hours import PeakHours, peak_hours
+from core.timing.tempo import span_days
 
 NEARBY_CRIMES = 300
 _FEWEST_PEERS = 30
 
 
-@dataclass(frozen=True)
-class Stretch:
-    """Hours of the clock, the share of each timed member's window that falls in them, and the share nearby."""
-
-    name: str
-    shares: dict[int, float]
-    nearby: float
-
-
 @dataclass(frozen=True, eq=False)
 class Surroundings:
-    """`members` are ascending crimes of the model."""
+    """`members` are ascending crimes. `known_peak` is the whole series', if the model lacks some of it."""
 
     model: EvidenceModel
     members: np.ndarray
+    known_peak: PeakHours | None = None
+
+    @cached_property
+    def peak(self) -> PeakHours:
+        return self.known_peak or peak_hours(self.model.incidents.table.iloc[self.model.features.rows[self.members]])
 
     @property
     def traits(self) -> Traits:
@@ -56,8 +53,7 @@ class Surroundings:
     @cached_property
     def days(self) -> int:
         """Calendar days from the first crime to the last, both counted."""
-        table, rows = self.model.incidents.table, self.model.features.rows[self.members]
-        return (table["occurred_to"].iloc[rows].max().date() - table["occurred_from"].iloc[rows].min().date()).days + 1
+        return span_days(self.model.incidents.table.iloc[self.model.features.rows[self.members]])
 
     @cached_property
     def _others(self) -> np.ndarray:
@@ -113,15 +109,14 @@ class Surroundings:
         is_list = self.traits.is_list[self.traits.columns.index(column)]
         return order[:1] + [trait for trait in order[1:3] if is_list and lift[trait] > 1]
 
-    @cached_property
-    def usual_hours(self) -> Stretch:
-        """The stretch of three to ten hours that best marks the set out."""
+    def shares_at_peak(self, crimes: np.ndarray) -> np.ndarray:
+        """For those of these crimes that have an hour, how much of each falls in the peak hours."""
         hours = self.model.features.hours
-        timed = [crimes[hours.window_hours[crimes] < 24] for crimes in (self.members, self._nearby)]
-        starts, lengths = (grid.ravel() for grid in np.meshgrid(np.arange(24), np.arange(3, 11)))
-        stretches = (np.arange(24)[:, None] - starts) % 24 < lengths
-        own, others = (aoristic(hours.start_hours[crimes], hours.window_hours[crimes]) @ stretches for crimes in timed)
-        inside, nearby = (shares.sum(axis=0) / max(len(shares), 1) for shares in (own, others))
-        best = np.argmax(inside - nearby - lengths / 100)
-        name = f"{starts[best]:02}:00–{(starts[best] + lengths[best]) % 24:02}:00"
-        return Stretch(name, dict(zip(timed[0].tolist(), own[:, best].tolist(), strict=True)), float(nearby[best]))
+        timed = crimes[hours.window_hours[crimes] < 24]
+        return self.peak.shares(hours.start_hours[timed], hours.window_hours[timed])
+
+    @cached_property
+    def nearby_at_peak(self) -> float:
+        """The share of the nearby crimes that fall in the peak hours."""
+        shares = self.shares_at_peak(self._nearby)
+        return float(shares.sum() / max(len(shares), 1))

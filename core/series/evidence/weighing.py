@@ -8,18 +8,14 @@ import pandas as pd
 from scipy.special import expit
 
 from core.progress import Progress, silent
-from core.series.evidence.membership import FULL_REACH, SUREST
 from core.series.evidence.model import EvidenceModel
-from core.series.evidence.prior import LARGEST_SERIES, log_joining_odds, widened
+from core.series.evidence.parameters import CLAIM_DOUBT, FULL_REACH, LARGEST_SERIES, SHORTLIST, SUREST
+from core.series.evidence.prior import log_joining_odds, widened
 from core.series.evidence.sets import Sets, Trials, lowest
-
-_SHORTLIST = 600
-_CLAIM_DOUBT = 0.15
-"""The chance that a crime is free to join even though every draw gives it to another series."""
 
 
 def _rivalry(claimed: np.ndarray) -> np.ndarray:
-    return np.log1p(-claimed * (1 - _CLAIM_DOUBT))
+    return np.log1p(-claimed * (1 - CLAIM_DOUBT))
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +41,6 @@ class Weighing:
         return _rivalry(self.claimed)
 
     def best(self, count: int) -> "Weighing":
-        """The likeliest few, in order."""
         kept = np.argsort(-self.log_odds, kind="stable")[:count]
         parts = {name: part[kept] for name, part in self.parts.items()}
         return Weighing(self.crimes[kept], parts, self.claimed[kept], self.log_odds[kept])
@@ -64,17 +59,17 @@ def _claimed_elsewhere(model: EvidenceModel, members: np.ndarray, crimes: np.nda
     return foreign[draw, theirs].mean(axis=0)
 
 
-def weigh(model: EvidenceModel, members: np.ndarray, crimes: np.ndarray, wording: np.ndarray) -> Weighing:
-    """Each crime against the set, or against the rest of it if a member. `wording` is the narratives' evidence."""
+def weigh(model: EvidenceModel, members: np.ndarray, crimes: np.ndarray, narrative: np.ndarray) -> Weighing:
+    """Each crime against the set, or against the rest of it if a member. `narrative` is the narratives' evidence."""
     sample = representative(members)
     whole, inside = Sets.of([sample]), np.isin(crimes, sample)
     sets = whole + whole.without(np.zeros(inside.sum(), int), crimes[inside])
     trials = Trials(sets, np.cumsum(inside) * inside, crimes, FULL_REACH)
     parts = model.features.log_ratios_by_feature(widened(model.prior), trials)
-    if wording.any():
+    if narrative.any():
         # A narrative mostly retells the M.O. fields, so what they said in favour is not counted again.
         retold = sum(np.maximum(part, 0) for name, part in parts.items() if name.startswith("mo:"))
-        parts["narrative"] = wording[crimes] - np.clip(wording[crimes], 0, retold)
+        parts["narrative"] = narrative[crimes] - np.clip(narrative[crimes], 0, retold)
     claimed = _claimed_elsewhere(model, sample, crimes)
     joining = log_joining_odds(model.prior).take(sets.sizes[trials.which], mode="clip")
     log_odds = sum(parts.values()) + joining + _rivalry(claimed)
@@ -83,7 +78,7 @@ def weigh(model: EvidenceModel, members: np.ndarray, crimes: np.ndarray, wording
     return Weighing(crimes, parts, claimed, log_odds)
 
 
-def _shortlist(model: EvidenceModel, members: np.ndarray, wording: np.ndarray, count: int) -> np.ndarray:
+def _shortlist(model: EvidenceModel, members: np.ndarray, narrative: np.ndarray, count: int) -> np.ndarray:
     """Crimes worth weighing: those close in place and date, and those a little further that are alike."""
     place, habits = model.features.place, model.features.habits
     days = (place.days - place.days[members[0]]).astype(np.float32)
@@ -93,14 +88,14 @@ def _shortlist(model: EvidenceModel, members: np.ndarray, wording: np.ndarray, c
         np.minimum(apart, (squared_m + 300**2) * (np.abs(days - days[member]) + 2) ** 2, out=apart)
     has = habits.traits.has
     kept = np.bincount(has[members].indices, minlength=has.shape[1]) / len(members)
-    alike = has @ (kept * -np.log(habits.traits.frequencies)).astype(np.float32) + 2 * wording
+    alike = has @ (kept * -np.log(habits.traits.frequencies)).astype(np.float32) + 2 * narrative
     lists = [lowest(scores, count + len(members)) for scores in (apart, np.log(apart) / 2 - alike)]
     return np.setdiff1d(np.concatenate(lists), members)
 
 
-def best_fits(model: EvidenceModel, members: np.ndarray, wording: np.ndarray, top: int) -> Weighing:
+def best_fits(model: EvidenceModel, members: np.ndarray, narrative: np.ndarray, top: int) -> Weighing:
     """The crimes outside the set that fit it best."""
-    return weigh(model, members, _shortlist(model, members, wording, _SHORTLIST + top), wording).best(top)
+    return weigh(model, members, _shortlist(model, members, narrative, SHORTLIST + top), narrative).best(top)
 
 
 def rank_similar(

@@ -1,4 +1,4 @@
-"""Run by Alembic, inside the transaction that `database.migrate` has opened."""
+"""Run by Alembic, inside the transaction that `database.upgrade` was given."""
 
 from alembic import context
 

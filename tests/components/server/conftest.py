@@ -2,13 +2,12 @@ import pytest
 
 from core.accounts import accounts
 from core.accounts.roles import ACCOUNT_ROLES
-from tests.browser.conftest import app_url  # noqa: F401
 from tests.calling import Caller
 from tests.services import PASSWORD
 
 
 @pytest.fixture
-def shared_url(app_url, monkeypatch, quick_hashing):  # noqa: F811
+def shared_url(app_url, monkeypatch, quick_hashing):
     """The real app with sign-in required, as it is when nothing is configured."""
     monkeypatch.delenv("THROUGHLINE_SIGN_IN")
     return app_url

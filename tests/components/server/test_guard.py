@@ -7,7 +7,6 @@ from collections import Counter
 import dash
 import pytest
 
-from components.routing import PAGES
 from components.server import guard
 from components.server.access import Role
 from components.server.install import install
@@ -25,8 +24,8 @@ PUBLIC_ROUTES = {
 }
 UNUSED_ROUTES = {"/_reload-hash", "/static/<path:filename>"}
 VIEWER_ROUTES = r"/(|<path:path>|_dash-.+|password|basemap/.+|download/briefing/.+)"
-VIEWER_PAGES = {"/briefing", "/studies", "/study", "/view"}
-VIEWER_MODULES = r"components\.shell|pages\.(briefing|view|studies\..+)"
+VIEWER_PAGES = {"/briefing", "/studies", "/study", "/view", "/not-found-404"}
+VIEWER_MODULES = r"dash\.dash|components\.server\.jobs|pages\.(briefing|view|studies\..+)"
 
 
 @pytest.fixture
@@ -62,7 +61,7 @@ def test_everything_declares_its_access_and_little_is_open(app):
     modules = {app.callback_map[name]["callback"].__module__ for name in for_viewers}
     assert [module for module in modules if not re.fullmatch(VIEWER_MODULES, module)] == []
     assert not any(callbacks(app)[name].writes for name in for_viewers)
-    assert {path for path, page in PAGES.items() if page.role < Role.ANALYST} == VIEWER_PAGES
+    assert {page["path"] for page in dash.page_registry.values() if page["role"] < Role.ANALYST} == VIEWER_PAGES
 
 
 def test_no_callback_silently_replaces_another(app_url):
@@ -82,9 +81,20 @@ def test_every_route_callback_and_page_refuses_a_lower_role(app, shared_url, sig
     assert closed
     for name in closed:
         assert caller.post(guard.CALLBACK_ENDPOINT, json={"output": name}).status_code == refusal, name
-    for path, page in PAGES.items():
-        if Role.PUBLIC < role < page.role and path != "/":
-            assert "may not open this page" in caller.page_text(path), path
+    for page in dash.page_registry.values():
+        if Role.PUBLIC < role < page["role"] and page["path"] != "/":
+            assert "may not open this page" in caller.page_text(page["path"]), page["path"]
+
+
+def test_a_page_that_names_no_role_is_open_to_nobody(app_url, monkeypatch):
+    monkeypatch.delitem(dash.page_registry["pages.data.layout"], "role")
+    assert "may not open this page" in Caller(app_url).page_text("/data")
+    assert '"/data"' not in Caller(app_url).page_text("/studies")
+
+
+def test_the_only_job_that_a_viewer_can_start_is_the_briefings_search(app):
+    jobs = [name for name, access in callbacks(app).items() if "-job-" in name and access.role is Role.VIEWER]
+    assert jobs == ["briefing-job-ending.data"]
 
 
 def test_what_forgets_to_declare_is_closed_even_on_a_desktop(app, monkeypatch):

@@ -45,7 +45,7 @@ def test_lines_and_stations_join_but_residents_are_not_counted_twice(workspace):
 def test_a_failed_import_adds_nothing_and_keeps_the_file_for_another_try(workspace, tmp_path):
     content = geojson(tmp_path / "blocks.geojson", BLOCKS, people=[3, 4]).read_bytes()
     upload = {"upload_id": stage_upload(workspace, io.BytesIO(content), "blocks.geojson", ""), "user": ""}
-    with pytest.raises(InputError, match="name one of: people"):
+    with pytest.raises(InputError, match=r"counts residents \(people\); name the one"):
         import_layer(workspace, silent, kind="population", **upload)
     assert list_layers(workspace) == []
     import_layer(workspace, silent, kind="population", field="people", **upload)

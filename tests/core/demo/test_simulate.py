@@ -1,7 +1,7 @@
 import pytest
 
 from core.demo.simulate import simulate, write_export
-from core.incidents.reading import read_incidents
+from core.incidents.reading import read_export
 
 
 def extent(simulation):
@@ -22,7 +22,7 @@ def test_it_grows_by_years_or_by_area():
 def test_an_export_reads_back_with_no_options(tmp_path, labelled):
     incidents = simulate(500, 1, seed=3).incidents
     write_export(incidents, tmp_path / "export.csv", labelled)
-    table = read_incidents(tmp_path / "export.csv").incidents.table
+    table = read_export(tmp_path / "export.csv").incidents.table
     for column in ("incident_id", "occurred_from", "occurred_to", "latitude", "longitude"):
         assert table[column].tolist() == incidents.table[column].tolist()
     assert table["series"].nunique() == (5 if labelled else 0)

@@ -3,7 +3,7 @@ import re
 from core.casework.sharing.publishing import export_study
 from core.casework.sharing.studies import add_bundle, bundle_of, list_studies
 from core.demo.install import install_demo
-from core.reports.bundle_file import read_bundle
+from core.reports.bundle import read_bundle
 from core.storage.workspace import open_workspace
 
 
@@ -13,7 +13,7 @@ def test_the_six_studies_show_what_they_are_for_and_travel_with_their_streets(wo
     runs, spree, strays, models, subway, bases = (bundle_of(workspace, study).chapters for study in studies)
     assert "M.O. has changed" in runs[1].commentary
     assert int(re.search(r"(\d+) of them span the gap", runs[2].commentary)[1]) > 0
-    assert len(set(zip(*spree[0].snapshot.degrees, strict=True))) < 3
+    assert len({(mark.latitude, mark.longitude) for mark in spree[0].snapshot.marks}) < 3
     least_likely = sorted(strays[0].snapshot.dossier.members, key=lambda crime: crime.probability)[:2]
     assert "crimes {} and {} are".format(*sorted(crime.number for crime in least_likely)) in strays[0].commentary
     assert [profile.heat.is_probability for profile in models[0].snapshot.profiles] == [False, True]

@@ -123,7 +123,7 @@ def test_a_geopackage_of_several_layers_gives_the_one_that_fits_or_asks(tmp_path
 
 def test_the_column_of_residents_is_asked_for_when_several_could_be_meant(tmp_path):
     path = geojson(tmp_path / "a.geojson", BLOCKS, POP2010=[1, 2], POP2020=["1,200", 30], POP_DENSITY=[9, 9])
-    with pytest.raises(InputError, match=r"POP2010, POP2020\.$"):
+    with pytest.raises(InputError, match=r"\(POP2010, POP2020\);"):
         read_layer(path, "population")
     assert read_layer(path, "population", "pop2020").values.tolist() == [1200, 30]
 

@@ -5,7 +5,7 @@ import csv
 import pytest
 
 from core.incidents.options import ReadOptions
-from core.incidents.reading import read_incidents
+from core.incidents.reading import read_export
 
 
 def write_rows(path, rows, encoding="utf-8", **dialect):
@@ -32,7 +32,7 @@ def read(tmp_path):
             }
             columns = {name: values for name, values in (plain | content).items() if values is not None}
             write_rows(path, [list(columns), *zip(*columns.values(), strict=True)])
-        return read_incidents(path, ReadOptions(**options))
+        return read_export(path, ReadOptions(**options))
 
     return read
 

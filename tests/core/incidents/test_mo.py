@@ -79,7 +79,7 @@ def test_protected_words_leave_lists_and_categories(read):
 def test_protected_and_personal_columns_are_not_imported_even_with_people_on(read, name, values):
     reading = read({name: values, "latitude": [42.3, 42.4, ""]}, people=True)
     assert scored(reading) == []
-    assert name not in reading.rejected_rows()
+    assert name not in reading.rejected_rows
 
 
 def test_vehicle_colours_are_not_races(read):

@@ -3,7 +3,6 @@ import random
 import pytest
 
 from core.errors import InputError
-from core.incidents.options import UndecidedError
 from core.incidents.sites import parse_sites
 from tests.core.incidents.files import column
 
@@ -51,7 +50,7 @@ def test_projected_coordinates(read, crs):
 
 def test_a_crs_is_never_guessed(read):
     projected = NO_AXES | {"X": [500_000], "Y": [4_982_950]}
-    with pytest.raises(UndecidedError, match="CRS"):
+    with pytest.raises(InputError, match="CRS"):
         read(projected)
     with pytest.raises(InputError, match="not a known coordinate system"):
         read(projected, crs="UTM")
@@ -63,7 +62,7 @@ def test_placeless_incidents_are_rejected_but_stay_in_the_table(read):
     reading = read(axes([*town(6), (0, 0), (-1, -1), ("", ""), (95, -71)]))
     assert (reading.report.kept, reading.report.rejected, reading.report.unplaced) == (6, 4, 4)
     assert (len(reading.incidents), len(reading.incidents.located())) == (10, 6)
-    assert reading.rejected_rows()["row"].tolist() == [8, 9, 10, 11]
+    assert reading.rejected_rows["row"].tolist() == [8, 9, 10, 11]
 
 
 def test_swapped_axes_in_a_few_rows_or_out_at_sea(read):

@@ -3,7 +3,8 @@ import random
 import pytest
 
 from core.errors import InputError
-from core.incidents.lookups import read_queries, with_labels
+from core.incidents.lookups import read_links, read_queries
+from core.series.labels import linked_series
 from tests.core.incidents.files import column, write_rows
 
 HEADER = "case_no,date,lat,lon,offence,mo_codes\n"
@@ -28,7 +29,7 @@ def test_rows_of_one_incident_merge_and_blank_ids_do_not(read):
     merged = reading.incidents.table.iloc[0]
     assert merged[["latitude", "offence", "mo:mo_codes"]].tolist() == [42.31, "Assault | Burglary", "51 52 53"]
     assert reading.incidents.offence_counts == {"Theft": 3, "Assault": 1, "Burglary": 1}
-    assert reading.rejected_rows()[["row", "reason", "case_no"]].to_numpy().tolist() == [[7, "no readable date", "9"]]
+    assert reading.rejected_rows[["row", "reason", "case_no"]].to_numpy().tolist() == [[7, "no readable date", "9"]]
 
 
 def test_row_order_changes_nothing(read):
@@ -68,8 +69,8 @@ def test_no_usable_rows(read):
 def test_offenders_who_share_a_crime_make_one_series(read, tmp_path):
     incidents = read({"incident_id": list("abcde")}).incidents
     links = [["offender", "case"], ["X", "a"], ["X", "b"], ["Y", "b"], ["Y", "c"], ["Z", "e"], ["Z", "elsewhere"]]
-    labelled = with_labels(incidents, write_rows(tmp_path / "links.csv", links))
-    assert labelled.table["series"].fillna("").tolist() == ["S1", "S1", "S1", "", "S2"]
+    series = linked_series(incidents, read_links(write_rows(tmp_path / "links.csv", links), incidents))
+    assert series == dict.fromkeys("abc", "Offender 1") | {"e": "Offender 2"}
 
 
 def test_queries(tmp_path):

@@ -1,7 +1,6 @@
 import pytest
 
-from core.errors import InputError
-from core.incidents.options import UndecidedError
+from core.errors import Answer, InputError
 from tests.core.incidents.files import column
 
 
@@ -118,18 +117,18 @@ def test_one_date_decides_the_order_for_its_column(read):
 
 
 def test_an_order_that_nothing_decides_is_asked_for(read):
-    with pytest.raises(UndecidedError, match="03/04/2024 could be") as raised:
+    with pytest.raises(InputError, match="03/04/2024 could be") as raised:
         read({"date": ["03/04/2024 10:00"]})
-    assert raised.value.option == "day_first"
+    assert raised.value.answer is Answer.DATE_ORDER
     assert starts(read({"date": ["03/04/2024 10:00"]}, day_first=True)) == ["2024-04-03 10:00:00"]
 
 
 def test_contradictory_orders_are_refused(read):
-    with pytest.raises(UndecidedError, match="mix"):
+    with pytest.raises(InputError, match="mix"):
         read({"date": ["13/04/2024", "04/14/2024"]})
     with pytest.raises(InputError, match="four digits"):
         read({"date": ["24-03-25", "24-03-26", "24-04-02"]})
-    with pytest.raises(UndecidedError, match="cannot be day-first"):
+    with pytest.raises(InputError, match="cannot be day-first"):
         read({"date": ["03/04/2024", "04/14/2024"]}, day_first=True)
 
 

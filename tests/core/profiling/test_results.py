@@ -9,14 +9,16 @@ import tifffile
 
 from core.errors import InputError
 from core.geography.grid import Grid
+from core.geography.layers import Layer
 from core.geography.projection import LocalProjection
-from core.profiling.batch import write_surfaces
+from core.profiling.accuracy import rank_addresses, score_anchor
+from core.profiling.batch import Batch
 from core.profiling.influence import leave_one_out
 from core.profiling.regions import regions
-from core.profiling.scoring import rank_addresses, score_anchor
 from core.profiling.settings import ProfileSettings
 from core.profiling.surface import Surface
 from core.reports.gis_files import regions_geojson, regions_kml, surface_geotiff
+from core.reports.table_files import write_surfaces
 from tests.core.profiling.towns import HERE, degrees, layer, scatter, sites_at
 
 
@@ -101,21 +103,23 @@ def table_of(**series):
 @pytest.mark.parametrize(("suffix", "read"), [("parquet", pd.read_parquet), ("csv", pd.read_csv)])
 def test_one_short_series_does_not_stop_the_rest(suffix, read, tmp_path):
     out = tmp_path / f"surfaces.{suffix}"
-    notes = write_surfaces(table_of(a=scatter(6), b=scatter(2), c=scatter(4)), out, ProfileSettings(), {})
+    batch = Batch(table_of(a=scatter(6), b=scatter(2), c=scatter(4)), ProfileSettings(), {})
+    write_surfaces(batch.surfaces(), out)
     cells = read(out)
     assert list(cells) == ["series_id", "latitude", "longitude", "area_km2", "probability"]
     assert cells.groupby("series_id").probability.sum().to_dict() == pytest.approx({"a": 1, "c": 1})
-    assert [note[:21] for note in notes] == ["Series c has only 4 d", "Series b was left out"]
+    assert [note[:21] for note in batch.notes] == ["Series b was left out", "Series c has only 4 d"]
 
 
 def test_with_nothing_to_profile_an_earlier_file_is_kept(tmp_path):
     out = tmp_path / "surfaces.csv"
     out.write_text("earlier")
-    with pytest.raises(InputError, match="three distinct sites"):
-        write_surfaces(table_of(a=scatter(2)), out, ProfileSettings(), {})
+    far_streets = {"streets": Layer.build("streets", [shapely.LineString([(10, 10), (10.01, 10)])])}
+    with pytest.raises(InputError, match="does not reach"):
+        write_surfaces(Batch(table_of(a=scatter(6)), ProfileSettings(metric="network"), far_streets).surfaces(), out)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
 
 def test_a_series_name_is_no_formula_in_a_csv(tmp_path):
-    write_surfaces(table_of(**{"=1+1": scatter(6)}), tmp_path / "surfaces.csv", ProfileSettings(), {})
+    write_surfaces(Batch(table_of(**{"=1+1": scatter(6)}), ProfileSettings(), {}).surfaces(), tmp_path / "surfaces.csv")
     assert set(pd.read_csv(tmp_path / "surfaces.csv").series_id) == {"'=1+1"}

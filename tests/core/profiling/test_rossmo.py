@@ -34,7 +34,7 @@ def test_the_surface_is_the_published_formula(settings, distance, f, g):
 def test_the_default_buffer_counts_each_place_once():
     made = profile(sites_at(POINTS), ProfileSettings("rossmo"))
     assert made.buffer_m == pytest.approx((1000 + 1000 + 1500 + 1200) / 4 / 2)
-    assert not made.is_probability
+    assert not made.surface.is_probability
     assert len(made.surface.cells()) == pytest.approx(40_000, rel=0.02)
 
 

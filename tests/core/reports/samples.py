@@ -10,7 +10,7 @@ from core.profiling.engine import profile
 from core.profiling.heat import paint
 from core.profiling.regions import regions
 from core.profiling.settings import ProfileSettings
-from core.reports.bulletin import sites_of
+from core.profiling.sites import Sites
 from core.reports.bundle import Bundle, Chapter
 from core.reports.snapshot import Listing, Position, ShownProfile, Site, Snapshot
 from core.series.dossier import Crime, Dossier
@@ -53,6 +53,10 @@ def dossier(count=7, **changes):
     return Dossier(
         sentence="They came by the roof.", members=members, shared=_REASONS, fields=(("mo:entry", "Entry"),), **details
     )
+
+
+def sites_of(series):
+    return Sites.build(*zip(*((crime.latitude, crime.longitude) for crime in series.members), strict=True))
 
 
 def snapshot(series=None):

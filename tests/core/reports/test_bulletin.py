@@ -2,10 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from core.casework.preferences import set_units
-from core.casework.sharing.publishing import draft_bulletin, issue_bulletin, masthead_of, remember_masthead
+from core.casework.sharing.publishing import OnScreen, issue_bulletin, masthead_of, remember_masthead
 from core.errors import InputError
-from core.reports.bulletin import LIMITS, BulletinText, Masthead
+from core.reports.bulletin import LIMITS, BulletinText, Masthead, draft
 from core.reports.snapshot import Snapshot
 from core.series.reasons import Reason
 from core.units import Units
@@ -15,16 +14,16 @@ from tests.core.reports.samples import AWKWARD, holds, pdf_pages
 MASTHEAD = Masthead("Harbour Police", "Analysis unit", "Keep within the agency.")
 
 
-def pages(workspace, dossier, masthead=MASTHEAD, addresses=True, **edits):
-    snapshot = Snapshot(dossier)
-    wording = replace(draft_bulletin(workspace, snapshot), **edits)
-    return pdf_pages(issue_bulletin(workspace, snapshot, wording, masthead, addresses=addresses))
+def pages(workspace, dossier, masthead=MASTHEAD, addresses=True, profiles=(), **edits):
+    shown = OnScreen(Snapshot(dossier, profiles), samples.sites_of(dossier))
+    text = replace(draft(dossier, shown.with_search_region(workspace)), **edits)
+    return pdf_pages(issue_bulletin(workspace, shown, text, masthead, addresses=addresses))
 
 
 def test_one_page_holds_everything_but_the_narratives(workspace):
-    (page,) = pages(workspace, samples.dossier(), action="Watch the rooftops.")
+    (page,) = pages(workspace, samples.dossier(hours="Peak hours 14:00–17:00."), action="Watch the rooftops.")
     expected = ["Harbour Police", "Series 12", "87% chance", "They came by the roof.", "90% region", "CASE-007"]
-    expected += ["107 Juniper Walk", "100% fall between", "Skylight in 6 of 7", "Watch the rooftops."]
+    expected += ["107 Juniper Walk", "Peak hours 14:00", "Skylight in 6 of 7", "Watch the rooftops."]
     expected += ["Keep within the agency.", "not probable cause"]
     assert [words for words in expected if not holds(page, words)] == []
     assert "tricycle" not in page
@@ -33,7 +32,9 @@ def test_one_page_holds_everything_but_the_narratives(workspace):
 @pytest.mark.parametrize("paper", ["a4", "us-letter"])
 def test_sixty_crimes_continue_on_a_second_page_even_with_the_longest_text(workspace, paper):
     longest = {name: ("some words " * 100)[: LIMITS[name]] for name in ("summary", "shared", "timing", "action")}
-    first, second = pages(workspace, samples.dossier(60), replace(MASTHEAD, paper=paper), **longest)
+    first, second = pages(
+        workspace, samples.dossier(60, week=((1.0,) * 24,) * 7), replace(MASTHEAD, paper=paper), **longest
+    )
     assert all(f"CASE-{number:03}" in first + second for number in range(1, 61))
     assert holds(second, "not probable cause")
     assert holds(second, "No. Incident")
@@ -57,14 +58,13 @@ def test_one_building_with_no_hours_still_gets_a_bulletin(workspace):
     members = tuple(replace(crime, latitude=48, longitude=2, hour_known=False) for crime in dossier.members)
     (page,) = pages(workspace, replace(dossier, members=members))
     assert holds(page, "too few distinct places")
-    assert not holds(page, "these hours")
+    assert not holds(page, "peak hours")
 
 
 def test_a_forecast_is_never_printed_as_the_search_region(workspace):
     snapshot = samples.snapshot()
     forecast = replace(snapshot.profiles[0], heat=replace(snapshot.profiles[0].heat, is_forecast=True))
-    snapshot = replace(snapshot, profiles=(forecast,))
-    (page,) = pdf_pages(issue_bulletin(workspace, snapshot, draft_bulletin(workspace, snapshot), MASTHEAD))
+    (page,) = pages(workspace, snapshot.dossier, profiles=(forecast,))
     assert holds(page, "Where the offender may be based")
 
 
@@ -80,7 +80,7 @@ def test_the_draft_keeps_within_the_limits_however_wordy_the_codes(workspace):
 
 
 def test_miles_start_on_letter_paper_and_the_masthead_is_remembered(workspace):
-    set_units(workspace, Units.MILES)
+    workspace.set_setting("units", Units.MILES.value)
     assert masthead_of(workspace).paper == "us-letter"
     assert holds(pages(workspace, samples.dossier())[0], "sq mi")
     remember_masthead(workspace, MASTHEAD)

@@ -5,7 +5,7 @@ import pytest
 import shapely
 
 from core.geography.projection import LocalProjection
-from core.reports.bundle_file import write_bundle
+from core.reports.bundle import write_bundle
 from core.reports.map_picture import decode_png
 from core.reports.offline import offline_html
 from core.reports.redaction import for_others
@@ -33,13 +33,17 @@ def test_narratives_addresses_and_address_lists_are_only_in_a_full_export(bundle
     assert "skylight in 6 of 7" in redacted
 
 
+def degrees(snapshot):
+    return [mark.latitude for mark in snapshot.marks], [mark.longitude for mark in snapshot.marks]
+
+
 def test_no_exact_place_is_left_and_none_moves_beyond_its_square(bundle):
     before, after = snapshot_of(bundle), snapshot_of(for_others(bundle))
     text = write_bundle(for_others(bundle)).decode()
-    exact = [*before.degrees[0], *before.degrees[1], *before.anchors[0]]
+    exact = [*degrees(before)[0], *degrees(before)[1], *before.anchors[0]]
     assert [value for value in exact if f"{value}" in text] == []
     metres = LocalProjection(48, 2).to_metres
-    assert np.abs(np.subtract(metres(*before.degrees), metres(*after.degrees))).max() < 110
+    assert np.abs(np.subtract(metres(*degrees(before)), metres(*degrees(after)))).max() < 110
 
 
 def test_the_profile_loses_its_peaks_on_the_crimes_but_keeps_its_regions(bundle):

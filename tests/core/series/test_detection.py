@@ -69,7 +69,7 @@ def test_fallback_places_do_not_become_a_series():
 
 def test_a_higher_threshold_leaves_fewer_edges():
     town = town_with_series()
-    counts = [fit_model(town, DetectionSettings(threshold=cut)).edge_count() for cut in (0.3, 0.5, 1.0)]
+    counts = [len(fit_model(town, DetectionSettings(threshold=cut)).graph) for cut in (0.3, 0.5, 1.0)]
     assert counts[0] > counts[1] > counts[2] == 0
     assert detect(town, replace(CORES, threshold=1.0)) == []
 

@@ -68,6 +68,7 @@ def test_work_is_overwritten_only_on_request(workspace, archive):
         ("views.jsonl", b"[1]", "damaged"),
         ("views/views.snapshot", None, "damaged"),
         ("dataset_versions/dataset_versions.rejected", None, "damaged"),
+        ("throughline.json", json.dumps({"format": 0, "rows": {}, "files": 1}), "damaged"),
         ("throughline.json", None, "not a Throughline backup"),
         ("throughline.json", json.dumps({"format": schema.FORMAT_VERSION + 1}), "newer Throughline"),
     ],

@@ -3,13 +3,8 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from core.series.evidence.prior import SPREADS_M
+from core.series.evidence import parameters
 from core.series.evidence.sets import blocks
-
-SMOOTHING = 1.0
-REGION_CRIMES = 2000
-WAVE_CRIMES = 80
-"""Crimes on each side in time that set the local rate: far more than one series adds."""
 
 
 def falloff(squared_spreads_away: np.ndarray) -> np.ndarray:
@@ -60,13 +55,16 @@ def shares_within(points_m: np.ndarray) -> np.ndarray:
     A thin count leans on the next spread up, the less so the more crime clumps at that scale. Only clumps seen in
     both halves of the period count towards that, as a series makes a passing clump of its own.
     """
-    area_ratio = (SPREADS_M[1] / SPREADS_M[0]) ** 2
-    counts = np.array([_crimes_within(points_m, float(spread)) for spread in SPREADS_M])
+    area_ratio = (parameters.SPREADS_M[1] / parameters.SPREADS_M[0]) ** 2
+    counts = np.array([_crimes_within(points_m, float(spread)) for spread in parameters.SPREADS_M])
     counts[-1] += 1
-    for level in range(len(SPREADS_M) - 2, -1, -1):
+    for level in range(len(parameters.SPREADS_M) - 2, -1, -1):
         expected = counts[level + 1] / area_ratio
         thin = 1 / (1 + expected[0]) ** 2
-        lean = max(SMOOTHING / max((thin @ counts[level, 1]) / (thin @ expected[1]) - 1, 0.15), 1)
+        lean = max(
+            parameters.SMOOTHING / max((thin @ counts[level, 1]) / (thin @ expected[1]) - 1, parameters.LEAST_CLUMPING),
+            1,
+        )
         counts[level] = expected * (counts[level] + lean) / (expected + lean)
     return (counts[:, 0] / len(points_m)).astype(np.float32)
 
@@ -75,13 +73,15 @@ def shares_at_address(addresses: np.ndarray) -> np.ndarray:
     """The chance that an ordinary crime falls at each crime's address, from the others there (absolute discounting)."""
     counts = np.bincount(addresses)
     once, twice = (counts == 1).sum(), (counts == 2).sum()
-    return (np.maximum(counts[addresses] - 1, 1) - min(once / (once + 2 * twice + 1), 0.85)) / len(addresses)
+    return (np.maximum(counts[addresses] - 1, 1) - min(once / (once + 2 * twice + 1), parameters.MOST_DISCOUNT)) / len(
+        addresses
+    )
 
 
 def _wave(days: np.ndarray, at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The first and last day of the run of ascending `days` round each moment."""
-    span = min(2 * WAVE_CRIMES, len(days) - 1)
-    first = np.clip(np.searchsorted(days, at) - WAVE_CRIMES, 0, len(days) - 1 - span)
+    span = min(2 * parameters.WAVE_CRIMES, len(days) - 1)
+    first = np.clip(np.searchsorted(days, at) - parameters.WAVE_CRIMES, 0, len(days) - 1 - span)
     return np.minimum(days[first], at - 3.5), np.maximum(days[first + span], at + 3.5)
 
 
@@ -99,13 +99,13 @@ def daily_rates(points_m: np.ndarray, days: np.ndarray, window_days: np.ndarray)
     """
     days = days + (scattered(len(days)) - 0.5) * window_days
     everywhere, rates, in_surge = np.sort(days), np.empty(len(days)), np.empty(len(days), bool)
-    regions = areas_of(points_m, REGION_CRIMES)
+    regions = areas_of(points_m, parameters.REGION_CRIMES)
     for rows in np.split(np.argsort(regions, kind="stable"), np.cumsum(np.bincount(regions))[:-1]):
         at = days[rows]
         here = np.sort(at)
         wave = _wave(here, at)
         usual = _per_day(here, *wave) * _per_day(everywhere, *_wave(everywhere, at)) / _per_day(everywhere, *wave)
-        surge = _per_day(here, at - 0.5, at + 0.5) - 3 * np.sqrt(usual) - 4
+        surge = _per_day(here, at - 0.5, at + 0.5) - parameters.SURGE_SIGMAS * np.sqrt(usual) - parameters.SPREE_CRIMES
         rates[rows] = np.maximum(usual, surge) * len(days) / len(rows)
-        in_surge[rows] = surge > usual + 4
+        in_surge[rows] = surge > usual + parameters.SPREE_CRIMES
     return rates, in_surge

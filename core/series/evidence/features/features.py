@@ -6,16 +6,15 @@ import numpy as np
 import pandas as pd
 
 from core.incidents.table import Incidents
+from core.progress import refuse_in_web_request
 from core.series.evidence.features.dates import DateEvidence
 from core.series.evidence.features.habits import HabitEvidence
 from core.series.evidence.features.hours import HourEvidence
 from core.series.evidence.features.place import PlaceEvidence
 from core.series.evidence.features.traits import Traits, expectations
+from core.series.evidence.parameters import MEMORY
 from core.series.evidence.prior import Prior, log_joining_odds, tally_sizes
 from core.series.evidence.sets import Sets, Trials, blocks, ranges
-
-_MEMORY = 12
-"""How many earlier members a crime is judged against when a whole set is weighed."""
 
 
 def days_of(times: pd.Series) -> np.ndarray:
@@ -41,6 +40,7 @@ class EvidenceFeatures:
     @classmethod
     def build(cls, incidents: Incidents) -> "EvidenceFeatures":
         """Measure the background of located incidents. Their labels are not read."""
+        refuse_in_web_request("The evidence method")
         table = incidents.table
         start, end = days_of(table["occurred_from"]), days_of(table["occurred_to"])
         dated_only = ~table["hour_known"].to_numpy(bool)
@@ -77,7 +77,7 @@ class EvidenceFeatures:
 
     def _log_odds_by_feature(self, prior: Prior, sets: Sets) -> dict[str, np.ndarray]:
         follows = np.flatnonzero(sets.ranks)
-        lengths = np.minimum(sets.ranks[follows], _MEMORY)
+        lengths = np.minimum(sets.ranks[follows], MEMORY)
         earlier = Sets(sets.members[ranges(follows - lengths, lengths)], lengths)
         steps = {"size": log_joining_odds(prior).take(sets.ranks[follows], mode="clip")}
         if len(follows):

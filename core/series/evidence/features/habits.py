@@ -10,12 +10,9 @@ import numpy as np
 from scipy import sparse
 
 from core.series.evidence.features.traits import Traits
-from core.series.evidence.prior import CONSISTENCIES, FIELD_HABIT, Prior, shares
+from core.series.evidence.parameters import CONSISTENCIES, FIELD_HABIT, FLATTENING, OFFENCE_CONSISTENCIES
+from core.series.evidence.prior import Prior, shares
 from core.series.evidence.sets import Sets, Trials, posterior
-
-_FLATTENING = 0.7
-"""Habits favour unusual values more than crimes at large do: a trait's chance goes by this power of its frequency."""
-_OFFENCE_CONSISTENCIES = np.array([0.8, 0.88, 0.94, 0.97])
 
 
 @dataclass(frozen=True)
@@ -43,14 +40,14 @@ class HabitEvidence:
     @classmethod
     def build(cls, traits: Traits, expected: np.ndarray) -> "HabitEvidence":
         """From the traits and each entry's probability in the background."""
-        has, flat = traits.has, traits.frequencies**_FLATTENING
+        has, flat = traits.has, traits.frequencies**FLATTENING
         packed = (1 - 1j * np.log(expected)).astype(np.complex64)
         surprises = sparse.csr_array((packed, has.indices.astype(np.int32), has.indptr.astype(np.int32)), has.shape)
         scale = (
             np.bincount(traits.fields, traits.frequencies)[traits.fields]
             / np.bincount(traits.fields, flat)[traits.fields]
         )
-        keeping = [_OFFENCE_CONSISTENCIES if name == "offence" else CONSISTENCIES for name in traits.columns]
+        keeping = [OFFENCE_CONSISTENCIES if name == "offence" else CONSISTENCIES for name in traits.columns]
         return cls(
             traits,
             surprises,

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from core.series.evidence.parameters import LOOSE_H, OFF_HOURS, TIGHT_H, USUAL_HOURS_CRIMES
 from core.series.evidence.prior import Prior, shares
 from core.series.evidence.sets import Sets, Trials, blocks, posterior
+from core.timing.hours import aoristic
 
 _HOURS = np.arange(24) + 0.5
-_OFF_HOURS = 0.08
 _STYLES = np.repeat([0, 1, 2], [16, 8, 1])
 """Tight, loose or none, for each habit that a series may have."""
 
@@ -20,15 +21,8 @@ def _bells(peaks: np.ndarray, width_hours: float) -> np.ndarray:
     return (bells / bells.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
-_HABITS = np.vstack([_bells(np.arange(16) * 1.5, 1.4), _bells(np.arange(8) * 3.0, 2.8)])
+_HABITS = np.vstack([_bells(np.arange(16) * 1.5, TIGHT_H), _bells(np.arange(8) * 3.0, LOOSE_H)])
 _SMOOTHING = _bells(_HOURS, 1.0)
-
-
-def aoristic(start_hours: np.ndarray, window_hours: np.ndarray) -> np.ndarray:
-    """Each crime's weight of 1 spread over the 24 hours of the clock."""
-    length = np.clip(window_hours, 1 / 60, 24).astype(np.float32)[:, None]
-    opens = (np.arange(24, dtype=np.float32) - start_hours.astype(np.float32)[:, None]) % 24
-    return (np.clip(length - opens, 0, 1) + np.minimum(np.maximum(opens - 23, 0), length)) / length
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +40,7 @@ class HourEvidence:
         known = window_hours < 24
         weights = aoristic(start_hours, window_hours) * known[:, None]
         usual = shares(weights.sum(axis=0) @ _SMOOTHING + 1)
-        by_trait = np.vstack([traits.T @ weights @ _SMOOTHING, np.zeros(24)]) + 60 * usual
+        by_trait = np.vstack([traits.T @ weights @ _SMOOTHING, np.zeros(24)]) + USUAL_HOURS_CRIMES * usual
         by_trait /= by_trait.sum(axis=1, keepdims=True)
         order = np.argsort((by_trait * np.log(by_trait / usual)).sum(axis=1), kind="stable")
         telling = np.zeros(len(known), int)
@@ -57,7 +51,7 @@ class HourEvidence:
         for block in blocks(len(known), 50_000):
             rows = block.start + np.flatnonzero(known[block])
             background = (weights[rows] * by_trait[order[telling[rows]]]).sum(axis=1, keepdims=True)
-            log_fits[rows, :-1] = np.log(_OFF_HOURS + (1 - _OFF_HOURS) * (weights[rows] @ _HABITS.T) / background)
+            log_fits[rows, :-1] = np.log(OFF_HOURS + (1 - OFF_HOURS) * (weights[rows] @ _HABITS.T) / background)
         peaks = np.append(_HABITS @ usual, 1)
         return cls(start_hours, window_hours, log_fits, peaks / np.bincount(_STYLES, peaks)[_STYLES])
 

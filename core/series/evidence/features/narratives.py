@@ -9,11 +9,8 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from core.incidents.sensitive import scorable_words
+from core.series.evidence.parameters import ALIKE_SHARE, COMMONEST_SHARE, STEEPNESS
 
-_COMMONEST_SHARE = 0.25
-_ALIKE_SHARE = 0.5
-"""How often a series' reports are worded alike at all."""
-_STEEPNESS = 0.3
 _GRADES = 1000
 
 
@@ -32,7 +29,7 @@ class Narratives:
         cells = (np.asarray(pc.list_parent_indices(split)), np.asarray(tokens.indices))
         has = sparse.csr_array((np.ones(len(tokens), bool), cells), (len(texts), len(tokens.dictionary)))
         reports, written = has.sum(axis=0), texts.notna().sum()
-        telling = (reports > 1) & (reports <= max(_COMMONEST_SHARE * written, 10))
+        telling = (reports > 1) & (reports <= max(COMMONEST_SHARE * written, 10))
         kept = np.flatnonzero(telling & (np.asarray(pc.utf8_length(tokens.dictionary)) >= 3))
         weights = has[:, kept] @ sparse.diags_array(np.log((written + 1) / reports[kept]))
         lengths = np.sqrt(weights.power(2).sum(axis=1))
@@ -50,7 +47,7 @@ class Narratives:
         grades = (np.maximum(likeness, 0) * (_GRADES / max(likeness.max(), 1e-6))).round().astype(int)
         others = np.bincount(np.delete(grades, crimes), np.delete(written, crimes), _GRADES + 1)
         share = (np.cumsum(others[::-1])[::-1] + 1) / (others.sum() + 1)
-        return np.log(1 - _ALIKE_SHARE + _ALIKE_SHARE * _STEEPNESS * share ** (_STEEPNESS - 1))[grades] * written
+        return np.log(1 - ALIKE_SHARE + ALIKE_SHARE * STEEPNESS * share ** (STEEPNESS - 1))[grades] * written
 
     def shared_words(self, crimes: np.ndarray, others: np.ndarray) -> list[str]:
         """The most telling words that two groups of reports have in common. A report is not matched with itself."""

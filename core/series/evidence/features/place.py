@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.series.evidence.features.background import cell_ids, falloff, shares_at_address, shares_within
-from core.series.evidence.prior import SPREADS_M, Prior, shares
+from core.series.evidence.parameters import SAME_OUTING_DAYS, SAME_WEEK_DAYS, SPREADS_M
+from core.series.evidence.prior import Prior, shares
 from core.series.evidence.sets import Sets, Trials, posterior
 
-_SAME_OUTING_DAYS, _SAME_WEEK_DAYS = 0.6, 6
 _PRECISIONS = (1 / SPREADS_M**2)[:, None]
 
 
@@ -71,7 +71,7 @@ class PlaceEvidence:
         fits[:-1] *= falloff(squared * _PRECISIONS)
         fits[-1] *= self.addresses[crime] == self.addresses[member]
         days = np.abs(self.days[crime] - self.days[member])
-        return trial, (days > _SAME_OUTING_DAYS).astype(int) + (days > _SAME_WEEK_DAYS), fits
+        return trial, (days > SAME_OUTING_DAYS).astype(int) + (days > SAME_WEEK_DAYS), fits
 
     def _mixture(self, prior: Prior, trials: Trials) -> tuple[np.ndarray, np.ndarray, tuple[np.ndarray, ...]]:
         rarity, count = self._rarity_at(trials.crimes), len(trials.crimes)

@@ -9,14 +9,10 @@ from scipy import sparse
 
 from core.incidents.table import Incidents
 from core.series.evidence.features.background import areas_of
+from core.series.evidence.parameters import SEASON_DAYS, SMALL_AREA_CRIMES, STRENGTHS, WORTH_LEANING
 
 MOST_TRAITS = 1000
 MOST_TRAITS_A_CRIME = 40
-_SEASON_DAYS = 120
-_WORTH_LEANING = 15
-"""The log likelihood that leaning on a group must gain: more than one series would give it."""
-_STRENGTHS = np.array([1e6, 1000, 300, 100, 30, 10, 3, 1, 0.3])
-"""How many crimes' worth of weight the wider expectation may keep against a group's own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,19 +141,19 @@ def _given_group(
     def leaning(strength: np.ndarray) -> np.ndarray:
         return (alike + strength * expected) / (np.maximum(entries / per_crime, alike) + strength)
 
-    fits = [np.bincount(field, np.log(leaning(strength))) for strength in _STRENGTHS]
-    fits[0] += _WORTH_LEANING
+    fits = [np.bincount(field, np.log(leaning(strength))) for strength in STRENGTHS]
+    fits[0] += WORTH_LEANING
     if earlier_only:
         alike, entries = (_earlier_in_group(group, kinds, crimes) for kinds in (trait, field))
-    return leaning(_STRENGTHS[np.argmax(fits, axis=0)][field])
+    return leaning(STRENGTHS[np.argmax(fits, axis=0)][field])
 
 
 def expectations(traits: Traits, points_m: np.ndarray, days: np.ndarray, addresses: np.ndarray) -> np.ndarray:
     """For each entry of `has`, its probability in an ordinary crime of that kind, period, area and address."""
     if not traits.has.nnz:
         return np.empty(0)
-    seasons = ((days - days[0]) // np.clip(np.ptp(days) / 3, 30, _SEASON_DAYS)).astype(int)
-    periods, small_areas = np.arange(len(days)) // max(500, len(days) // 40), areas_of(points_m, 64)
+    seasons = ((days - days[0]) // np.clip(np.ptp(days) / 3, 30, SEASON_DAYS)).astype(int)
+    periods, small_areas = np.arange(len(days)) // max(500, len(days) // 40), areas_of(points_m, SMALL_AREA_CRIMES)
     expected = _given_group(traits, _given_other_traits(traits), periods, small_areas // 8)
     for areas in (small_areas // 8, small_areas):
         expected = _given_group(traits, expected, areas, seasons)

@@ -1,125 +1,30 @@
 """The first tables."""
 
-from alembic import op
-from sqlalchemy import Boolean, Column, DateTime, ForeignKey, Integer, LargeBinary, Text, UniqueConstraint
-from sqlalchemy.types import TypeEngine
+from core.storage.migrations import create_table
 
 revision = "1"
 down_revision = None
 
-_PARENTS = {"dataset_id": "datasets", "series_id": "series", "upload_id": "uploads", "user_id": "users"}
-
-
-def _create(
-    table: str, /, *, optional: str = "", unique: str = "", indexed: str = "", **kinds: type[TypeEngine]
-) -> None:
-    """`optional` and `indexed` list columns; `unique` lists groups of them, parted by commas."""
-    columns: list[Column] = [
-        Column(
-            name,
-            kind,
-            *([ForeignKey(f"{_PARENTS[name]}.id", ondelete="CASCADE")] if name in _PARENTS else []),
-            primary_key=name == "id",
-            nullable=name in optional.split(),
-            index=name in _PARENTS or name in indexed.split(),
-        )
-        for name, kind in ({"id": Text, "created_at": DateTime, "body": Text} | kinds).items()
-    ]
-    op.create_table(table, *columns, *(UniqueConstraint(*group.split()) for group in unique.split(",") if group))
-
 
 def upgrade() -> None:
-    _create("settings", name=Text, unique="name")
-    _create("datasets", name=Text, created_by=Text, updated_at=DateTime)
-    _create(
-        "dataset_versions",
-        dataset_id=Text,
-        number=Integer,
-        created_by=Text,
-        incidents=LargeBinary,
-        rejected=LargeBinary,
-        optional="rejected",
-        unique="dataset_id number",
-    )
-    _create("documents", dataset_id=Text, name=Text, unique="dataset_id name")
-    _create("column_presets", header_key=Text, unique="header_key")
-    _create(
-        "layers", dataset_id=Text, kind=Text, name=Text, created_by=Text, content=LargeBinary, optional="dataset_id"
-    )
-    _create("selections", dataset_id=Text, created_by=Text, optional="dataset_id")
-    _create(
-        "runs",
-        dataset_id=Text,
-        version=Integer,
-        request_key=Text,
-        created_by=Text,
-        candidates=Text,
-        indexed="request_key",
-    )
-    _create(
-        "series",
-        dataset_id=Text,
-        number=Integer,
-        name=Text,
-        status=Text,
-        revision=Integer,
-        created_by=Text,
-        updated_at=DateTime,
-        unique="number",
-    )
-    _create(
-        "series_events",
-        dataset_id=Text,
-        series_id=Text,
-        sequence=Integer,
-        action=Text,
-        created_by=Text,
-        optional="series_id",
-    )
-    _create("dismissals", dataset_id=Text, key=Text, created_by=Text)
-    _create(
-        "views",
-        dataset_id=Text,
-        title=Text,
-        created_by=Text,
-        expires_at=DateTime,
-        revoked=Boolean,
-        snapshot=LargeBinary,
-        optional="dataset_id expires_at",
-    )
-    _create(
-        "studies",
-        dataset_id=Text,
-        title=Text,
-        revision=Integer,
-        created_by=Text,
-        updated_at=DateTime,
-        optional="dataset_id",
-    )
-    _create("uploads", filename=Text, created_by=Text)
-    _create("upload_parts", upload_id=Text, number=Integer, content=LargeBinary)
-    _create(
-        "users",
-        name=Text,
-        role=Text,
-        password_hash=Text,
-        provider_subject=Text,
-        disabled=Boolean,
-        failed_attempts=Integer,
-        locked_until=DateTime,
-        optional="password_hash provider_subject locked_until",
-        unique="name,provider_subject",
-    )
-    _create("sessions", user_id=Text, seen_at=DateTime)
-    _create("audit", user_name=Text, action=Text, address=Text, details=Text, indexed="created_at")
-    _create(
-        "jobs",
-        dataset_id=Text,
-        work=Text,
-        status=Text,
-        created_by=Text,
-        heartbeat_at=DateTime,
-        outcome=Text,
-        optional="dataset_id heartbeat_at outcome",
-        indexed="status",
-    )
+    create_table("settings", "name", unique="name")
+    create_table("datasets", "name created_by updated_at:time")
+    version = "dataset_id number:int created_by incidents:blob rejected:blob?"
+    create_table("dataset_versions", version, unique="dataset_id number")
+    create_table("documents", "dataset_id name", unique="dataset_id name")
+    create_table("column_presets", "header_key", unique="header_key")
+    create_table("layers", "dataset_id? kind name created_by content:blob")
+    create_table("selections", "dataset_id? created_by")
+    create_table("runs", "dataset_id version:int request_key created_by candidates", indexed="request_key")
+    create_table("series", "dataset_id number:int name status revision:int created_by updated_at:time", unique="number")
+    create_table("series_events", "dataset_id series_id? sequence:int action created_by")
+    create_table("dismissals", "dataset_id key created_by")
+    create_table("views", "dataset_id? title created_by expires_at:time? revoked:flag snapshot:blob")
+    create_table("studies", "dataset_id? title revision:int created_by updated_at:time")
+    create_table("uploads", "filename created_by")
+    create_table("upload_parts", "upload_id number:int content:blob")
+    user = "name role password_hash? provider_subject? disabled:flag failed_attempts:int locked_until:time?"
+    create_table("users", user, unique="name,provider_subject")
+    create_table("sessions", "user_id seen_at:time")
+    create_table("audit", "user_name action address details", indexed="created_at")
+    create_table("jobs", "dataset_id? work status created_by heartbeat_at:time? outcome?", indexed="status")

@@ -3,11 +3,11 @@ import io
 import pytest
 
 from core.casework.datasets import datasets
-from core.casework.datasets.exploring import EVERYTHING, Exploration, save_filter
-from core.casework.datasets.importing import import_labels, import_upload, preview_upload
+from core.casework.datasets.importing import import_upload, preview_upload
+from core.casework.exploring import EVERYTHING, Exploration, save_filter
 from core.errors import InputError
 from core.geography.bounds import Bounds
-from core.incidents.reading import read_incidents
+from core.incidents.reading import read_export
 from core.progress import silent
 from core.storage.uploads import stage_upload, staged_upload
 
@@ -72,7 +72,7 @@ def test_the_same_export_again_changes_no_incident(workspace):
 def test_a_stored_version_equals_what_was_read(workspace, tmp_path):
     (tmp_path / "export.csv").write_text(MONDAY)
     stored = datasets.load(workspace, load_file(workspace, MONDAY).id)
-    assert stored.fingerprint == read_incidents(tmp_path / "export.csv").incidents.fingerprint
+    assert stored.fingerprint == read_export(tmp_path / "export.csv").incidents.fingerprint
 
 
 def test_corrections_are_remembered_for_the_header_in_any_order(workspace):
@@ -96,7 +96,7 @@ def test_names_reach_neither_the_preview_nor_the_store(workspace):
 
 def test_a_preview_asks_rather_than_guesses(workspace):
     preview = preview_upload(workspace, silent, upload_id=upload(workspace, TUESDAY))
-    assert (preview["question"], len(preview["columns"])) == ("day_first", 10)
+    assert (preview["answer"], len(preview["columns"])) == ("DATE_ORDER", 10)
 
 
 @pytest.mark.parametrize(
@@ -142,12 +142,10 @@ def test_what_is_no_longer_scored_leaves_earlier_incidents_too(workspace):
     assert set(incidents.table["mo:mo_codes"].dropna()) == {"051"}
 
 
-def test_offences_and_labels_make_versions_and_labels_outlive_an_export(workspace):
+def test_chosen_offences_make_a_version(workspace):
     dataset_id = load_file(workspace, MONDAY).dataset_id
     assert datasets.choose_offences(workspace, dataset_id, ["Theft"]).incidents == 1
-    assert import_labels(workspace, dataset_id, upload(workspace, "incident,offender\n1,x\n2,x\n"), "analyst") == 1
-    table = datasets.load(workspace, load_file(workspace, TUESDAY).id).table
-    assert table.dropna(subset="series")["incident_id"].tolist() == ["2", "1"]
+    assert datasets.latest_version(workspace, dataset_id).number == 2
 
 
 def test_a_deleted_dataset_cannot_be_loaded(workspace):

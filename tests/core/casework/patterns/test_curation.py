@@ -92,12 +92,6 @@ def test_confidence_lapses_once_most_members_are_not_the_candidates(workspace, c
     assert curation.add(workspace, series, "f", BY).confidence is None
 
 
-def test_only_patterns_with_one_offender_become_labels(workspace, confirm):
-    series = confirm("ab")
-    confirm("xy", pattern="hot spot")
-    assert curation.confirmed_labels(workspace, series.dataset_id) == {"a": "n1", "b": "n1"}
-
-
 def test_decisions_cover_candidates_until_they_change(workspace, confirm):
     series = confirm("abcdefg", leave_out="efg")
     dismiss(workspace, series.dataset_id, list("wxyz"), BY)

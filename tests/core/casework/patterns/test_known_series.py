@@ -1,17 +1,26 @@
 import io
+import zipfile
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
 from core.casework.datasets import datasets
-from core.casework.patterns.known_series import KnownSeries, forget_offenders, link_offenders, train_dataset
-from core.casework.patterns.searches import Search
-from core.casework.patterns.weights import store_weights, stored_weights
+from core.casework.exploring import EVERYTHING, Exploration
+from core.casework.patterns import curation, fitting
+from core.casework.patterns.confirmed import Change
+from core.casework.patterns.known_series import KnownSeries
+from core.casework.patterns.searches import NotSearchedError, Search, store_weights, stored_weights
+from core.casework.profiles.solved import add_anchors, solved_of
 from core.errors import InputError
 from core.progress import silent
 from core.series.settings import DetectionSettings
+from core.storage.backup import back_up
 from core.storage.uploads import stage_upload
+from tests import town
 from tests.core.series.crime_tables import town_with_series
+
+BY = Change("analyst")
 
 
 @pytest.fixture
@@ -19,40 +28,100 @@ def version(workspace):
     return datasets.create_dataset(workspace, "Town", town_with_series(3, count=40))
 
 
-def link(workspace, version, text):
-    return link_offenders(
-        workspace, version, stage_upload(workspace, io.BytesIO(text.encode()), "links.csv", "analyst")
-    )
+@pytest.fixture
+def add(workspace):
+    def add(version, links, header="incident,offender"):
+        content = io.BytesIO("\n".join([header, *links.split()]).encode())
+        upload_id = stage_upload(workspace, content, "links.csv", "analyst")
+        return KnownSeries(workspace, version).add_file(upload_id, "links.csv", "analyst")
+
+    return add
 
 
-def test_a_file_of_offenders_adds_series_without_their_names(workspace, version):
-    before = KnownSeries(workspace, version).key
-    assert (
-        link(workspace, version, "incident,offender\nb001,alpha\nb002,alpha\nb002,beta\nb003,beta\nb009,gamma\n") == 1
-    )
+def together(known):
+    """The series among the ordinary crimes, whose ids start with b."""
+    table = known.incidents.table
+    return sorted(sorted(ids) for _, ids in table[table["incident_id"] < "c"].groupby("series")["incident_id"])
 
+
+def anchor(workspace, version, *names):
+    return add_anchors(workspace, version, pd.DataFrame({"series_id": names, "latitude": 48.0, "longitude": 2.0}))
+
+
+def test_a_column_files_and_confirmations_make_one_store(workspace, version, add):
+    assert add(version, "b001,alpha b002,alpha b002,beta b003,beta b009,gamma") == 1
+    curation.confirm(workspace, version.dataset_id, ["b020", "b021"], BY)
+    curation.confirm(workspace, version.dataset_id, ["b030", "b031"], BY, pattern="hot spot")
     known = KnownSeries(workspace, version)
-    assert known.counts() == {"column": 3, "file": 1, "confirmed": 0}
-    assert sorted(known.incidents.table["series"].value_counts()) == [1, 3, 6, 6, 6]
-    assert "alpha" not in str(known.from_file)
-    assert known.key != before
+    assert known.counts() == {"column": 3, "files": 1, "confirmed": 1}
+    assert together(known) == [["b001", "b002", "b003"], ["b009"], ["b020", "b021"]]
+    assert Exploration.of(workspace, version.id, EVERYTHING).column("series").nunique() == 6
 
+
+def test_a_second_file_adds_to_the_first_and_each_can_be_removed(workspace, version, add):
+    add(version, "b001,alpha b002,alpha")
+    assert add(version, "b003,ALPHA b005,beta b006,beta") == 2
+    known = KnownSeries(workspace, version)
+    assert together(known) == [["b001", "b002", "b003"], ["b005", "b006"]]
+    known.remove_file(known.files[0].id)
+    assert together(KnownSeries(workspace, version)) == [["b003"], ["b005", "b006"]]
+
+
+def test_a_file_with_no_series_changes_nothing(workspace, version, add):
     with pytest.raises(InputError, match="holds no series"):
-        link(workspace, version, "incident,offender\nb001,alpha\nb002,beta\n")
-    assert KnownSeries(workspace, version).key == known.key
-    forget_offenders(workspace, version.dataset_id)
-    assert KnownSeries(workspace, version).key == before
+        add(version, "b001,alpha b002,beta")
+    assert KnownSeries(workspace, version).files == []
+
+
+def test_a_link_waits_for_an_incident_that_a_later_export_brings(workspace, tmp_path, add):
+    rows = town.town_rows()
+    first = town.load(workspace, town.before_the_last_days(rows), tmp_path)
+    add(first, "SKY-1,x SKY-2,x SKY-8,x")
+    table = KnownSeries(workspace, town.load(workspace, rows, tmp_path, into=first)).incidents.table
+    assert table.dropna(subset="series")["incident_id"].tolist() == ["SKY-1", "SKY-2", "SKY-8"]
+
+
+def test_anchors_attach_by_offender_series_name_or_label_and_no_name_is_kept(workspace, version, add, tmp_path):
+    add(version, "b001,Zebedee b002,Zebedee b003,Zebedee b011,other b012,other b013,other")
+    add(version, "b021,North b022,North b023,North", "incident,series")
+    shown = KnownSeries(workspace, version).incidents.table.set_index("incident_id")["series"]
+    assert anchor(workspace, version, "zebedee", "North", shown["b011"], "nobody") == 3
+    assert {solved.name for solved in solved_of(workspace, version)} == set(shown[["b001", "b011", "b021"]])
+    back_up(workspace, tmp_path / "backup.zip")
+    with zipfile.ZipFile(tmp_path / "backup.zip") as backup:
+        assert [name for name in backup.namelist() if b"zebedee" in backup.read(name).lower()] == []
+
+
+def test_a_series_in_two_sources_is_solved_once(workspace, version):
+    table = datasets.load(workspace, version.id).table.dropna(subset="series")
+    label, members = next(iter(table.groupby("series")["incident_id"]))
+    confirmed = curation.confirm(workspace, version.dataset_id, list(members[:4]), BY)
+    anchor(workspace, version, label, confirmed.reference)
+    assert [len(solved.sites) for solved in solved_of(workspace, version)] == [6]
+
+
+def test_files_and_confirmations_teach_the_default_search_and_a_column_does_not(workspace, version, add, monkeypatch):
+    taught, fit = [], fitting.fit_evidence
+    monkeypatch.setattr(fitting, "fit_evidence", lambda *given: taught.append(given[1].table) or fit(*given))
+    before = fitting.searched(Search(workspace, version))
+    curation.confirm(workspace, version.dataset_id, ["b020", "b021"], BY)
+    assert (replace(before).models.run, replace(before).is_current) == (before.last_run, False)
+    add(version, "b001,alpha b002,alpha")
+    with pytest.raises(NotSearchedError):
+        _ = replace(before).models
+    after = fitting.searched(replace(before))
+    assert [sorted(table.dropna(subset="series")["incident_id"]) for table in taught] == [
+        [],
+        ["b001", "b002", "b020", "b021"],
+    ]
+    assert after.last_run.candidates != before.last_run.candidates
 
 
 def test_trained_weights_are_stored_and_used_until_forgotten(workspace, version):
-    train_dataset(workspace, silent, dataset_id=version.dataset_id, version_id=version.id)
-    learned, search = (
-        stored_weights(workspace, version.dataset_id),
-        Search(workspace, version, DetectionSettings("cores")),
-    )
-    model = search.cores_model()
-    assert model.threshold == learned.threshold
-    assert model.rule.weights == pytest.approx([weight for _, weight in learned.weights])
-
+    fitting.train_dataset(workspace, silent, dataset_id=version.dataset_id, version_id=version.id)
+    learned = stored_weights(workspace, version.dataset_id)
+    search = fitting.searched(Search(workspace, version, DetectionSettings("cores")))
+    assert search.models.cores.threshold == learned.threshold
+    assert search.models.cores.rule.weights == pytest.approx([weight for _, weight in learned.weights])
     store_weights(workspace, version.dataset_id, None)
     assert replace(search).learned_settings == search.settings

@@ -1,14 +1,13 @@
 import pytest
 
 from core.casework.datasets.selections import save_selection
-from core.casework.patterns import curation
-from core.casework.patterns import searches as runs
+from core.casework.patterns import curation, fitting
 from core.casework.patterns.confirmed import Change
 from core.casework.patterns.dossiers import closed_matches, dossier_in, similar_crimes
 from core.casework.patterns.inbox import inbox_of
 from core.casework.patterns.ranking import choices_with, ranked
 from core.casework.patterns.references import choice_of_ids, choice_of_series, open_candidates, resolve
-from core.casework.patterns.searches import Search
+from core.casework.patterns.searches import NotSearchedError, Search
 from core.errors import InputError
 from core.storage.cache import purge
 from tests import town
@@ -17,8 +16,7 @@ BY = Change("analyst")
 
 
 def searched(workspace, version, **options):
-    Search(workspace, version, **options).run()
-    return Search(workspace, version, **options)
+    return fitting.searched(Search(workspace, version, **options))
 
 
 @pytest.fixture
@@ -38,24 +36,15 @@ def test_the_two_series_come_first_and_the_latest_leads_by_date(yesterday):
 
 
 def test_a_repeated_search_is_not_computed_again(workspace, yesterday, monkeypatch):
-    monkeypatch.setattr(runs, "fit_evidence", None)
-    assert Search(workspace, yesterday.version).run() == yesterday.last_run.id
+    monkeypatch.setattr(fitting, "fit_evidence", None)
+    assert searched(workspace, yesterday.version).last_run.id == yesterday.last_run.id
 
 
 def test_a_lost_cache_gives_the_same_candidates_again(workspace, yesterday):
     purge(workspace, yesterday.version.dataset_id)
-    assert not Search(workspace, yesterday.version).is_ready
+    with pytest.raises(NotSearchedError):
+        inbox_of(Search(workspace, yesterday.version))
     assert searched(workspace, yesterday.version).last_run.candidates == yesterday.last_run.candidates
-
-
-def test_a_series_column_never_reaches_the_search_but_confirmed_series_do(workspace, tmp_path, monkeypatch):
-    rows = town.town_rows().assign(series=lambda rows: rows["incident_id"].str.extract("(CEL)")[0])
-    version = town.load(workspace, rows, tmp_path)
-    curation.confirm(workspace, version.dataset_id, town.SKYLIGHT, BY)
-    trained_on, fit = [], runs.fit_evidence
-    monkeypatch.setattr(runs, "fit_evidence", lambda *given: trained_on.append(given[1].table) or fit(*given))
-    Search(workspace, version).run()
-    assert trained_on[0].dropna(subset="series")["incident_id"].tolist() == town.SKYLIGHT
 
 
 def test_a_search_within_a_selection_sees_nothing_else(workspace, yesterday):

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from core.casework.datasets import datasets
+from core.casework.patterns.known_series import KnownSeries
 from core.casework.patterns.references import SeriesChoice
 from core.casework.profiles.places import MOST_CRIMES, CrimeSites, add_points, load_places, save_places
 from core.casework.profiles.profiles import Profiling
@@ -37,7 +38,7 @@ def test_pasted_dates_survive_storage_and_a_later_click(workspace):
     points = load_places(workspace, add_points(workspace, None, add_points(workspace, None, "", pasted), click))
     sites = CrimeSites.of_points(points).sites()
     assert sites.starts.astype(str).tolist() == ["2026-03-14T21:30:00", "2026-03-20T08:00:00", "NaT"]
-    assert (sites.hour_known.tolist(), sites.latitudes.tolist()) == ([True, True, False], [42.37, 42.38, 42.39])
+    assert (points["hour_known"].tolist(), sites.latitudes.tolist()) == ([True, True, False], [42.37, 42.38, 42.39])
 
 
 def test_a_list_keeps_no_names(workspace):
@@ -62,5 +63,5 @@ def test_anchors_attach_to_labelled_series_and_only_to_a_majority_of_their_crime
         (series.label, len(series.incident_ids))
     ]
     strangers = town.series[1].incident_ids
-    assert anchor_on_file(workspace, version, series.incident_ids[:2] + strangers[:1]) == (41, -36)
-    assert anchor_on_file(workspace, version, series.incident_ids[:1] + strangers[:1]) is None
+    assert anchor_on_file(KnownSeries(workspace, version), series.incident_ids[:2] + strangers[:1]) == (41, -36)
+    assert anchor_on_file(KnownSeries(workspace, version), series.incident_ids[:1] + strangers[:1]) is None

@@ -5,10 +5,10 @@ import pytest
 
 from core.casework.datasets import datasets
 from core.casework.sharing import views
-from core.casework.sharing.publishing import export_study
+from core.casework.sharing.publishing import export_study, pinned
 from core.casework.sharing.studies import Step, Study, add_bundle, bundle_of, delete_study, list_studies, save_study
 from core.errors import InputError
-from core.reports.bundle_file import read_bundle
+from core.reports.bundle import read_bundle
 from core.reports.snapshot import Snapshot
 from core.storage import schema
 from core.storage.workspace import open_workspace
@@ -50,7 +50,7 @@ def test_a_blank_title_or_an_unknown_link_says_so(workspace):
 
 def test_views_and_their_study_go_with_the_dataset(workspace, tmp_path):
     version = town.load(workspace, town.town_rows(), tmp_path)
-    study_of(workspace, "One", snapshot=SERIES.pinned_to(version))
+    study_of(workspace, "One", snapshot=pinned(SERIES, version))
     datasets.delete_dataset(workspace, version.dataset_id)
     assert (views.list_views(workspace), list_studies(workspace)) == ([], [])
 

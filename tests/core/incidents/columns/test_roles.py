@@ -1,7 +1,7 @@
 import pytest
 
 from core.errors import InputError
-from core.incidents.reading import read_incidents
+from core.incidents.reading import read_export
 from tests.core.incidents import layouts
 from tests.core.incidents.files import write_rows
 
@@ -9,7 +9,7 @@ from tests.core.incidents.files import write_rows
 @pytest.mark.parametrize("layout", layouts.LAYOUTS)
 def test_agency_layout_needs_no_options(layout, tmp_path):
     rows, roles = layouts.export(layout)
-    reading = read_incidents(write_rows(tmp_path / "export.csv", rows))
+    reading = read_export(write_rows(tmp_path / "export.csv", rows))
     assert {name: role for name, role in reading.report.roles.items() if role != roles[name]} == {}
     table = reading.incidents.table
     read = sorted(zip(table["latitude"], table["longitude"], table["occurred_from"].dt.floor("h"), strict=True))

@@ -15,11 +15,12 @@ from pyproj import Transformer
 
 from core import limits
 from core.errors import InputError
+from core.incidents.clean import clean_table
 from core.incidents.formats.cells import read_cells
 from core.incidents.options import ReadOptions
-from core.incidents.reading import read_incidents
-from core.reports.incident_table import write_clean
+from core.incidents.reading import read_export
 from core.reports.spreadsheets import to_excel
+from core.reports.table_files import write_csv
 from tests.core.incidents import layouts
 from tests.core.incidents.files import write_rows
 
@@ -42,7 +43,7 @@ TABLES = st.lists(ROW, min_size=1, max_size=6).map(
 
 
 def assert_reads_as(path, table, **options):
-    read = read_incidents(path, ReadOptions(**options)).incidents.table.sort_values("incident_id")
+    read = read_export(path, ReadOptions(**options)).incidents.table.sort_values("incident_id")
     entries = read["mo:entry"].fillna("").tolist() if "mo:entry" in read else [""] * len(read)
     assert read["incident_id"].tolist() == table["case_no"].tolist()
     assert read["occurred_from"].tolist() == table["date"].tolist()
@@ -103,23 +104,23 @@ def test_other_formats_read_back(tmp_path_factory, suffix, table):
 
 @pytest.mark.parametrize("layout", ["records system", "montreal", "dallas"])
 def test_the_clean_file_reads_back_the_same(layout, tmp_path):
-    incidents = read_incidents(write_rows(tmp_path / "export.csv", layouts.export(layout)[0])).incidents
-    write_clean(incidents, tmp_path / "clean.csv")
-    assert read_incidents(tmp_path / "clean.csv").incidents.fingerprint == incidents.fingerprint
+    incidents = read_export(write_rows(tmp_path / "export.csv", layouts.export(layout)[0])).incidents
+    write_csv([clean_table(incidents)], tmp_path / "clean.csv")
+    assert read_export(tmp_path / "clean.csv").incidents.fingerprint == incidents.fingerprint
 
 
 def test_formulas_are_defused_in_the_clean_file_and_restored(read, tmp_path):
     incidents = read({"narrative": ["=1+1"]}).incidents
-    write_clean(incidents, tmp_path / "clean.csv")
+    write_csv([clean_table(incidents)], tmp_path / "clean.csv")
     assert ",'=1+1," in (tmp_path / "clean.csv").read_text()
-    assert read_incidents(tmp_path / "clean.csv").incidents.fingerprint == incidents.fingerprint
+    assert read_export(tmp_path / "clean.csv").incidents.fingerprint == incidents.fingerprint
 
 
 def test_a_window_that_ends_at_midnight_in_a_workbook(tmp_path):
     ends = pd.to_datetime(["2024-03-06 00:00", "2024-03-06 07:00"])
     table = pd.DataFrame({"date_from": pd.Timestamp("2024-03-05 22:00"), "date_to": ends, "lat": 42.3, "lon": -71.1})
     (tmp_path / "book.xlsx").write_bytes(to_excel(table))
-    assert sorted(read_incidents(tmp_path / "book.xlsx").incidents.table["occurred_to"]) == list(ends)
+    assert sorted(read_export(tmp_path / "book.xlsx").incidents.table["occurred_to"]) == list(ends)
 
 
 def test_the_largest_sheet_is_read_below_its_title(tmp_path):
@@ -128,7 +129,7 @@ def test_the_largest_sheet_is_read_below_its_title(tmp_path):
         sheet = book.add_worksheet()
         for number, row in enumerate([["Burglaries"], [], ["date", "lat", "lon"], [45376.5, 42.3, -71.1]]):
             sheet.write_row(number, 0, row)
-    assert str(read_incidents(tmp_path / "book.xlsx").incidents.table["occurred_from"][0]) == "2024-03-25 12:00:00"
+    assert str(read_export(tmp_path / "book.xlsx").incidents.table["occurred_from"][0]) == "2024-03-25 12:00:00"
 
 
 @pytest.mark.parametrize(
@@ -182,5 +183,5 @@ def test_small_files_that_would_fill_memory_are_refused(tmp_path):
 def test_a_layer_of_lines_is_sent_to_map_layers(tmp_path):
     line = {"type": "Feature", "properties": {}, "geometry": {"type": "LineString", "coordinates": [[0, 0], [1, 1]]}}
     (tmp_path / "streets.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": [line]}))
-    with pytest.raises(InputError, match="Map layers"):
+    with pytest.raises(InputError, match="as a map layer"):
         read_cells(tmp_path / "streets.geojson")

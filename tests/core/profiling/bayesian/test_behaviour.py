@@ -9,7 +9,8 @@ from core.profiling.bayesian.calibration import calibrate
 from core.profiling.engine import profile
 from core.profiling.parameters import Priors
 from core.profiling.regions import regions
-from core.profiling.settings import DECAYS, METRICS, ProfileSettings
+from core.profiling.settings import DECAYS, ProfileSettings
+from core.profiling.travel.metrics import METRICS
 from core.units import Units
 from tests.core.profiling.towns import days, degrees, layer, metres, river_town, scatter, share_where, sites_at
 
@@ -36,7 +37,7 @@ def test_two_anchors_each_get_a_share():
     made = profile(sites_at(TWO_CLUSTERS))
     assert finding(made, "Anchors").sentence.startswith("Two bases")
     assert share_where(made.surface, lambda x, y: x > 4500) == pytest.approx(0.45, abs=0.15)
-    assert made.move is None
+    assert "Move" not in [each.topic for each in made.findings]
 
 
 def test_three_anchors_are_inferred():
@@ -46,10 +47,11 @@ def test_three_anchors_are_inferred():
 
 def test_dates_show_a_move_and_favour_the_later_base():
     made = profile(sites_at(TWO_CLUSTERS, starts=days(10 * np.arange(16))))
-    assert made.move.date == "2025-03-22"
-    assert metres(made.move.after) == pytest.approx([6000, 0], abs=300)
+    assert "moved around 2025-03-22" in finding(made, "Move").sentence
+    assert metres(made.surface.peak) == pytest.approx([6000, 0], abs=500)
     assert share_where(made.surface, lambda x, y: x > 3000) > 0.7
-    assert profile(sites_at(TWO_CLUSTERS, starts=days(np.argsort(np.arange(16) % 8)[::-1] * 37 % 16))).move is None
+    mixed = profile(sites_at(TWO_CLUSTERS, starts=days(np.argsort(np.arange(16) % 8)[::-1] * 37 % 16)))
+    assert "Move" not in [each.topic for each in mixed.findings]
 
 
 def test_return_visits_do_not_add_certainty():

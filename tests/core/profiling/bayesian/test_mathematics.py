@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 
-from core.profiling.bayesian.direction import CONCENTRATIONS, SHARES, direction_odds
+from core.profiling.bayesian.likelihood import direction_odds
 from core.profiling.bayesian.returns import forests
 from core.profiling.centres import centre_of_minimum_distance, mean_centre
 from core.profiling.decay import kernels_for
 from core.profiling.engine import profile
+from core.profiling.parameters import CONCENTRATION_SHARES, CONCENTRATIONS
 from core.profiling.regions import regions
 from core.profiling.settings import ProfileSettings
 from core.profiling.travel.distances import BINS_M
@@ -63,7 +64,7 @@ def test_direction_odds_integrate_von_mises_over_its_mean():
     angles, means = np.array([0.1, 0.9, -0.4, 2.5, 0.3]), np.linspace(-np.pi, np.pi, 400, endpoint=False)[:, None]
     each = [(2 * np.pi * stats.vonmises.pdf(angles, kappa, means)).prod(1).mean() for kappa in CONCENTRATIONS]
     headings = np.array([np.cos(angles), np.sin(angles)])[..., None]
-    assert direction_odds(headings, np.ones(5)) == pytest.approx([SHARES @ each], rel=0.01)
+    assert direction_odds(headings, np.ones(5)) == pytest.approx([CONCENTRATION_SHARES @ each], rel=0.01)
 
 
 def test_centres_of_a_right_angle():

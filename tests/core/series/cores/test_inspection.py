@@ -62,7 +62,8 @@ def test_unknown_ids_are_refused(model):
 
 def test_the_ilp_confirms_the_cores(model):
     verification = verify_with_ilp(model, SERIES, time_limit_s=60)
-    assert (verification.agrees, verification.finished, verification.ilp_count) == (True, True, 20)
+    assert (verification.agrees, verification.finished) == (True, True)
+    assert "the same 20 cores" in verification.words
 
 
 def test_the_ilp_notices_a_core_that_the_enumeration_missed(model, monkeypatch):

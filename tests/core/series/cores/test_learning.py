@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from core.errors import InputError
-from core.series.cores.learning import learn_weights
-from core.series.cores.weights_mip import COST_OF_A_FEATURE, MARGIN, Examples, solve
+from core.series.cores.learning import Examples, learn_weights, solve
+from core.series.cores.parameters import COST_OF_A_FEATURE, MARGIN
 from core.series.detection import detect
 from core.series.precision_recall import run_curve
 from core.series.settings import DetectionSettings

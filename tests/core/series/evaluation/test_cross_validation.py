@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from core.series.evaluation import cross_validation
-from core.series.evaluation.folds import folds_of, folds_of_sets
+from core.series.evaluation.cross_validation import folds_of, folds_of_sets
 from core.series.labels import series_codes
 from tests.core.series.crime_tables import background, incidents_of, town_with_series
 

@@ -6,10 +6,13 @@ import pytest
 
 from core.errors import InputError
 from core.incidents.table import MoField
+from core.series.detection import detect
 from core.series.evaluation.planting import plant_series
+from core.series.evidence.description import Description
 from core.series.evidence.explanation import explain, similar
-from core.series.evidence.model import detect, expected_by_chance, find_series, fit_evidence, prior_from
-from core.series.evidence.prior import DEFAULT_PRIOR, shares
+from core.series.evidence.model import expected_by_chance, find_series, fit_evidence, prior_from
+from core.series.evidence.parameters import DEFAULT_PRIOR
+from core.series.evidence.prior import shares
 from tests.core.series.evidence.scenes import built, ordinary, run_of, together, town
 from tests.town import CELLAR, SKYLIGHT, town_rows
 
@@ -111,7 +114,7 @@ def test_many_labels_move_the_prior_and_one_pair_hardly_does():
 
 def test_training_may_have_other_fields(found):
     training = built(together(ordinary(200), run_of(6, 50).assign(series="S")).drop(columns="entry"))
-    assert {c.key for c in confident(detect(town(), training))} == {c.key for c in confident(found)}
+    assert {c.key for c in confident(detect(town(), training=training))} == {c.key for c in confident(found)}
 
 
 AWKWARD = {
@@ -134,8 +137,8 @@ AWKWARD = {
 def test_awkward_files_give_probabilities(name):
     model = fit_evidence(built(AWKWARD[name]))
     ids = list(model.incidents.ids[:3])
-    explanation = explain(model, ids)
-    fits = explanation.members + explanation.near_misses + similar(model, ids[:1])
+    explanation = explain(Description(model, model.crimes_of(ids)))
+    fits = explanation.members + explanation.near_misses + similar(Description(model, model.crimes_of(ids[:1])))
     assert all(0 <= fit.probability <= 1 and all(np.isfinite(r.weight) for r in fit.reasons) for fit in fits)
     assert all(0 <= c.confidence < 1 and len(c.membership) == len(c.incident_ids) >= 3 for c in find_series(model))
 

@@ -8,28 +8,16 @@ from core.series.evidence.features.background import daily_rates, shares_at_addr
 from core.series.evidence.features.dates import DateEvidence
 from core.series.evidence.features.features import EvidenceFeatures
 from core.series.evidence.features.habits import HabitEvidence
-from core.series.evidence.features.hours import aoristic
 from core.series.evidence.features.traits import Traits, expectations
-from core.series.evidence.prior import (
-    CONSISTENCIES,
-    DEFAULT_PRIOR,
-    SPREADS_M,
-    TEMPOS_DAYS,
-    chance_of_another,
-    log_joining_odds,
-)
+from core.series.evidence.parameters import CONSISTENCIES, DEFAULT_PRIOR, SPREADS_M
+from core.series.evidence.prior import log_joining_odds
 from core.series.evidence.sets import Sets, Trials
+from core.timing.parameters import TEMPOS_DAYS
 from tests.core.series.evidence.scenes import built, ordinary
 
 
 def against(members, crimes):
     return Trials(Sets.of([np.array(members)]), np.zeros(len(crimes), int), np.array(crimes))
-
-
-def test_aoristic_weights_of_an_afternoon_shift():
-    weights = aoristic(np.array([8, 8, 14.55, 14, 22.5]), np.array([8, 5, 0, 3, 3]))
-    assert weights[:4, 12:16].sum(axis=1) == pytest.approx([0.5, 0.2, 1, 2 / 3], abs=1e-4)
-    assert weights[4, [22, 23, 0, 1]] == pytest.approx([1 / 6, 1 / 3, 1 / 3, 1 / 6])
 
 
 @pytest.mark.parametrize("feature", ["place", "hours", "mo:entry", "mo:means"])
@@ -113,7 +101,6 @@ def test_size_odds_follow_from_the_share_of_crimes_in_series():
     prior = DEFAULT_PRIOR | {"share": np.array([20.0, 100, 1000]), "size": np.array([0, 1.0, 0])}
     going_on = 3.5 / 4.5
     assert np.exp(log_joining_odds(prior)[1:4]) == pytest.approx([0.02 * (1 - going_on) / 0.81, *[going_on / 0.9] * 2])
-    assert chance_of_another(prior, 9) == pytest.approx(going_on)
 
 
 def test_shares_under_a_kernel_match_an_even_density():

@@ -4,19 +4,32 @@ import pytest
 
 from core.errors import InputError
 from core.incidents.table import MoField
-from core.series.evidence.closed_series import match_closed, tempo_of
-from core.series.evidence.explanation import explain, fit_reports, similar
+from core.series.evidence import explanation as questions
+from core.series.evidence.closed_series import match_closed
+from core.series.evidence.description import Description
 from core.series.evidence.features.narratives import Narratives
 from core.series.evidence.model import find_series, search_file
 from core.series.evidence.weighing import rank_similar
 from core.units import Units
 from tests.core.series.evidence.scenes import built, ordinary, run_of, together, town
-from tests.town import CELLAR, LAST_DAY, SKYLIGHT
+from tests.town import CELLAR, SKYLIGHT
 
 
 @pytest.fixture(scope="module")
 def model():
     return search_file(town())
+
+
+def about(model, ids, units=Units.KILOMETRES):
+    return Description(model, model.crimes_of(ids), units=units)
+
+
+def explain(*subject):
+    return questions.explain(about(*subject))
+
+
+def similar(model, ids, **options):
+    return questions.similar(about(model, ids), **options)
 
 
 def by_feature(reasons):
@@ -78,26 +91,18 @@ def test_unknown_or_no_ids_are_refused(model, ids, message):
 
 
 def test_only_the_new_reports_that_fit_are_offered(model):
-    fits = fit_reports(model, SKYLIGHT[:-1], [SKYLIGHT[-1], SKYLIGHT[0], "B-1", "B-2", "unplaced"])
+    fits = questions.fit_reports(about(model, SKYLIGHT[:-1]), [SKYLIGHT[-1], SKYLIGHT[0], "B-1", "B-2", "unplaced"])
     assert [fit.incident_id for fit in fits] == SKYLIGHT[-1:]
-    assert fit_reports(model, SKYLIGHT, []) == ()
-
-
-def test_a_series_goes_quiet_by_its_own_tempo(model):
-    assert tempo_of(model, SKYLIGHT).typical_gap_days == pytest.approx(22 / 7, abs=0.05)
-    assert not tempo_of(model, SKYLIGHT).quiet
-    assert tempo_of(model, CELLAR).words.endswith("It has probably ended.")
-    later = LAST_DAY + pd.Timedelta(days=20)
-    assert tempo_of(model, SKYLIGHT, later).chance_active < tempo_of(model, SKYLIGHT[::7], later).chance_active
+    assert questions.fit_reports(about(model, SKYLIGHT), []) == ()
 
 
 def test_a_closed_series_is_matched_by_mo_years_later():
     old, other, new = run_of(6, 10), run_of(6, 300, seed=2, entry="Garage", means="Pried"), run_of(5, 3000, seed=3)
     model = search_file(built(together(ordinary(500, days=3100), old, other, new)))
     closed = {"old": [*old["incident_id"], "gone"], "other": list(other["incident_id"]), "lost": ["gone"]}
-    matches = match_closed(model, new["incident_id"], closed)
+    matches = match_closed(about(model, new["incident_id"]), closed)
     assert [match.name for match in matches] == ["old"]
-    assert matches[0].reasons[0].words.startswith("Now: Roof in 5 of 5")
+    assert matches[0].words.startswith("Alike in entry")
 
 
 def test_narratives_lift_a_report_and_codes_are_put_into_words():

@@ -10,10 +10,11 @@ from pydantic import TypeAdapter
 
 from core.casework.datasets import datasets
 from core.casework.datasets.selections import load_selection, save_selection
+from core.casework.patterns.known_series import KnownSeries
+from core.incidents.clean import clean_table
 from core.incidents.filters import IncidentFilter
 from core.incidents.table import Incidents
 from core.incidents.values import by_value
-from core.reports.incident_table import clean_table
 from core.storage.workspace import Workspace
 
 EVERYTHING = "all"
@@ -23,7 +24,6 @@ _FILTER = TypeAdapter(IncidentFilter)
 
 
 def save_filter(workspace: Workspace, dataset_id: str, settings: dict[str, Any]) -> str:
-    """The id of the filter with these settings."""
     wanted = _FILTER.validate_python(settings)
     if wanted == IncidentFilter():
         return EVERYTHING
@@ -31,7 +31,6 @@ def save_filter(workspace: Workspace, dataset_id: str, settings: dict[str, Any])
 
 
 def load_filter(workspace: Workspace, filter_id: str) -> IncidentFilter:
-    """The filter with this id."""
     stored = {} if filter_id == EVERYTHING else load_selection(workspace, filter_id)
     return _FILTER.validate_python(stored.get("filter", {}))
 
@@ -46,11 +45,10 @@ class Exploration:
     @classmethod
     def of(cls, workspace: Workspace, version_id: str, filter_id: str) -> "Exploration":
         """The map, the table and the count all ask for the same one, so it is worked out once."""
-        incidents = datasets.load(workspace, version_id)
+        incidents = KnownSeries(workspace, datasets.version(workspace, version_id)).incidents
         return cls(incidents, _matching_rows(incidents, load_filter(workspace, filter_id)))
 
     def column(self, name: str) -> pd.Series:
-        """One column of the matching incidents."""
         return self.incidents.table[name].iloc[self.rows]
 
     def places(self) -> tuple[np.ndarray, np.ndarray, Any]:

@@ -6,8 +6,7 @@ import pytest
 from PIL import Image
 
 from core.errors import InputError
-from core.reports import bundle_file
-from core.reports.bundle_file import read_bundle, write_bundle
+from core.reports.bundle import read_bundle, write_bundle
 from core.reports.map_picture import encode_png
 from core.reports.offline import offline_html
 from core.units import Units
@@ -78,7 +77,7 @@ def test_another_kind_of_file_is_refused(tmp_path, other):
 
 
 def test_the_size_limit_holds_both_ways(tmp_path, content, monkeypatch):
-    monkeypatch.setattr(bundle_file, "MAX_BUNDLE_MB", 0.001)
+    monkeypatch.setattr("core.reports.bundle.MAX_BUNDLE_MB", 0.001)
     with pytest.raises(InputError, match="larger"):
         read(tmp_path, content)
     with pytest.raises(InputError, match="split it"):

@@ -1,15 +1,10 @@
 """Incidents as a plain table under the role names, which reads back as the same incidents."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
 from core.incidents.table import TEXT_COLUMNS, Incidents
 from core.incidents.values import by_value
-from core.reports.spreadsheets import to_csv
-
-_CHUNK_ROWS = 100_000
 
 
 def clean_table(incidents: Incidents, in_words: bool = False) -> pd.DataFrame:
@@ -25,16 +20,6 @@ def clean_table(incidents: Incidents, in_words: bool = False) -> pd.DataFrame:
             values = by_value(values, field.words if in_words else _written_list)
         columns[f"{field.name} (M.O.)" if field.name in columns else field.name] = values
     return pd.DataFrame(columns, copy=False)
-
-
-def write_clean(incidents: Incidents, path: Path | str) -> None:
-    """Write the incidents that have a place as CSV."""
-    placed = np.flatnonzero(incidents.table["latitude"].notna())
-    unused = [name for name in TEXT_COLUMNS if incidents.table[name].isna().all()]
-    with Path(path).open("wb") as file:
-        for start in range(0, len(placed), _CHUNK_ROWS):
-            content = to_csv(clean_table(incidents.take(placed[start : start + _CHUNK_ROWS])).drop(columns=unused))
-            file.write(content.partition(b"\n")[2] if start else content.removeprefix(b"\xef\xbb\xbf"))
 
 
 def _written_list(codes: str) -> str:

@@ -1,0 +1,81 @@
+"""The evidence method's numbers (docs/methods-evidence.md). Those for the wait between crimes are in core/timing.
+
+All were set by judgement, apart from the confidence's coefficients, which were set on simulated series.
+"""
+
+import numpy as np
+
+from core.timing.parameters import GAP_KIND_PERCENTS, LENGTH_SHARES, TEMPO_SHARES
+
+# What series are like before any is seen, as pseudo-counts
+SPREADS_M = (40 * 2.2 ** np.arange(9)).astype(np.float32)
+CONSISTENCIES = np.array([0.3, 0.55, 0.75, 0.9])  # how often a habit is kept
+OFFENCE_CONSISTENCIES = np.array([0.8, 0.88, 0.94, 0.97])
+FIELD_HABIT = np.array([7.0, 3.0])  # series with and without a habit in an M.O. field that nothing is known about
+_NEAR = np.array(  # the pull of a member of the same outing, week and longer ago: by spread, then at its very address
+    [
+        [0.05, 0.05, 0.05, 0.05, 0.05, 0.04, 0.02, 0.01, 0.005, 0.06],
+        [0.008, 0.012, 0.02, 0.025, 0.022, 0.015, 0.008, 0.004, 0.002, 0.02],
+        [0.003, 0.005, 0.01, 0.015, 0.015, 0.012, 0.008, 0.004, 0.002, 0.015],
+    ]
+)
+DEFAULT_PRIOR = {
+    "share": np.array([10.0, 50.0, 300.0]),  # series, crimes in them, and all crimes
+    "size": 20 * LENGTH_SHARES,
+    "spread": 20 * np.array([0.02, 0.06, 0.17, 0.27, 0.24, 0.14, 0.06, 0.03, 0.01]),
+    "near": 40 * np.stack([_NEAR, np.ones_like(_NEAR)]),  # crimes placed near a member, over the chances they had
+    "stray": np.array([5.0, 95.0]),  # crimes that strayed anywhere, and crimes that did not
+    "tempo": 20 * TEMPO_SHARES,
+    "gaps": GAP_KIND_PERCENTS,
+    "hours": 20 * np.array([0.3, 0.4, 0.3]),  # series that keep to tight hours, to loose hours and to none
+    "consistency": 20 * np.array([0.2, 0.3, 0.3, 0.2]),
+    "offence": np.array([97.0, 3.0]),
+}
+WIDER = {  # added to the shares for a set that someone names: solved series range wider and pause
+    "spread": np.array([0, 0, 0.03, 0.06, 0.12, 0.15, 0.12, 0.06, 0.06]),
+    "tempo": np.array([0, 0, 0.1, 0.2, 0.2, 0.1]),
+    "gaps": np.array([0, 0, 0.08]),
+    "stray": np.array([0.03, 0]),
+}
+LEAST_BACKGROUND = 0.4  # the share of crimes that is in no series
+SAME_OUTING_DAYS, SAME_WEEK_DAYS = 0.6, 6
+TIGHT_H, LOOSE_H, OFF_HOURS = 1.4, 2.8, 0.08  # the widths of a series' hours, and its share of crimes outside them
+FLATTENING = 0.7  # habits favour unusual values: a trait's chance goes by this power of its frequency
+HABITS_CHANGE = 0.15  # the chance that any one habit changes from one run of crimes to the next
+ALIKE_SHARE, STEEPNESS = 0.5, 0.3  # how often a series' reports are worded alike, and how sharply that tells
+COMMONEST_SHARE = 0.25  # a word in more reports than this says nothing
+
+# Ordinary crime
+SMOOTHING, LEAST_CLUMPING = 1.0, 0.15  # how far a thin count leans on the next spread up
+MOST_DISCOUNT = 0.85  # taken from each address' count of crimes
+REGION_CRIMES, WAVE_CRIMES = 2000, 80  # the local rate is from this many on each side in time, within a region
+SURGE_SIGMAS, SPREE_CRIMES = 3, 4  # a day is a surge once it is beyond both noise and one offender
+USUAL_HOURS_CRIMES = 60  # the weight of everyone's hours against those of one trait
+SMALL_AREA_CRIMES, SEASON_DAYS = 64, 120  # the groups whose own M.O. may be leant on
+WORTH_LEANING = 15  # the log likelihood that leaning must gain: more than one series would give it
+STRENGTHS = np.array([1e6, 1000, 300, 100, 30, 10, 3, 1, 0.3])  # crimes' worth of weight that the wider group keeps
+
+# The search
+PARTNERS, LARGEST_SERIES = 28, 80
+NEAREST_BY_PERIOD = ((3, 6), (12, 10), (48, 12), (200, 6))  # days, and the crimes taken from a period that long
+ALIKE_DAYS, ALIKE_CRIMES = 60, 6  # the same among crimes with one rare trait
+REACH, FULL_REACH = 4, 10  # members on each side in time that a place is compared with, in the search and after it
+MEMORY = 12  # earlier members that a crime is judged against when a whole set is weighed
+ROUNDS, FIRST_KEPT_SWEEP = 4, 15
+EAGERNESS = np.append(np.linspace(1, 0, 10), np.zeros(26))  # log odds added to joining, sweep by sweep
+WORTH_TRYING = 0.002  # a series is tried for a crime whose odds of pairing with its members add up to this
+SELF_TAUGHT_SERIES = 150  # the most weight that the file's own unconfirmed series get against the prior
+SEED_DRAWS, MEMBER_AT_LEAST, LEAST_PURITY = 15, 0.45, 0.3  # consensus among the draws
+JOIN_AT_LEAST, METRES_A_DAY = 0.4, 60  # the chance that joins a sequel, and the distance that a day's wait counts as
+JOIN_ABOVE, LEAVE_BELOW, SUREST = 0.5, 0.25, 0.99  # a crime's probability of belonging
+SHORTLIST = 600  # crimes weighed for nearness, and as many for likeness, when similar ones are asked for
+CLAIM_DOUBT = 0.15  # the chance that a crime is free to join though every draw gives it to another series
+MATCH_AT_LEAST = np.log(3)  # the log likelihood ratio at which a closed series is offered
+
+# Confidence: the terms of a logistic function, then doubts that lower it
+LOGIT = {"purity": 0.8, "strength": 0.35, "length": 0.2, "scarcity": 0.4, "constant": 0.35}
+USUAL_DAYS, USUAL_LINKED_SHARE = 20, 0.1  # where length and scarcity start to count against a series
+SITE_M, CONFINED_SHARES = 75, (0.7, 0.8)  # one site, and the shares of a series there that count as none and all
+DOUBT_AT_ONE_SITE = 0.36  # it may be a soft target that draws many offenders, or a geocoder's habit
+DOUBT_AT_HOT_PLACE = 0.7  # the doubt rises towards this with the other crimes there
+IN_SURGE = 0.4  # what is left on a day of disorder, when many offenders work the same streets in the same way

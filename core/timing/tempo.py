@@ -1,0 +1,130 @@
+"""A series' tempo: how often it strikes, whether it is still going, and by when it may strike again."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import numpy as np
+import pandas as pd
+
+from core.timing import parameters
+from core.timing.gaps import BINS, GAP_WIDTHS_DAYS, GAPS_DAYS, blurs_of, gap_columns, gap_densities
+from core.words import chance, counted, day
+
+_DAY, _EPOCH = pd.Timedelta(days=1), date(1970, 1, 1)
+
+
+@dataclass(frozen=True)
+class Tempo:
+    """`chance_active` is the chance of more crimes given the silence up to `as_of`, where that date is known.
+
+    `burst` is the crimes and days of the largest burst, if they come in bursts. `trend` is above 0 for a series that
+    speeds up beyond chance, and below for one that slows down. `later` counts the crimes dated after `as_of`.
+    """
+
+    count: int
+    span_days: int
+    burst: tuple[int, int] | None
+    trend: int
+    as_of: date | None
+    silent_days: int
+    chance_active: float
+    next_by: date
+    later: int
+
+    @property
+    def quiet(self) -> bool:
+        """Whether it has been silent for too long, by its own tempo."""
+        return self.chance_active < parameters.QUIET_BELOW
+
+    @property
+    def words(self) -> str:
+        """The rate, then the silence and what it means."""
+        rate = f"{counted(self.count, 'crime')} in {counted(self.span_days, 'day')}{self._pace}."
+        if self.as_of is None:
+            return rate
+        silence = f"Nothing in the {counted(self.silent_days, 'day')} to" if self.silent_days else "Still striking on"
+        more = f"{chance(self.chance_active)} chance of more to come"
+        outlook = "It has probably ended" if self.chance_active < parameters.ENDED_BELOW else more
+        left_out = f" Left out: {self.later} dated later." * bool(self.later)
+        return f"{rate} {silence} {day(self.as_of)}, when the data ends. {outlook}.{left_out}"
+
+    @property
+    def _pace(self) -> str:
+        gap_days, a_day = (self.span_days - 1) / (self.count - 1), round(self.count / self.span_days)
+        if not gap_days:
+            return ""
+        pace = f"one every {round(gap_days)} days" if gap_days >= 1.5 else f"{a_day if a_day > 1 else 'one'} a day"
+        if self.burst:
+            return f": about {pace}, but in bursts of up to {self.burst[0]} in {counted(self.burst[1], 'day')}"
+        trend = f", and {'speeding up' if self.trend > 0 else 'slowing down'}"
+        return f": about {pace}{trend if self.trend and not self.quiet else ''}"
+
+    def forecast(self, today: date) -> str:
+        """When the next crime may come, or why that cannot be said."""
+        if self.quiet:
+            return "It has gone quiet, so no date is forecast."
+        if self.next_by < today:
+            return "These dates are too old to say when the next crime may come."
+        return f"If it goes on, the next crime is {parameters.FORECAST_SHARE:.0%} likely by {day(self.next_by)}."
+
+
+def span_days(crimes: pd.DataFrame) -> int:
+    """Calendar days from the first crime to the last, both counted."""
+    return (crimes["occurred_to"].max().date() - crimes["occurred_from"].min().date()).days + 1
+
+
+def tempo_of(crimes: pd.DataFrame, as_of: date | None = None) -> Tempo | None:
+    """From `occurred_from` and `occurred_to`, of crimes with a place or without. None for fewer than two dates."""
+    dated = crimes[["occurred_from", "occurred_to"]].dropna()
+    crimes = dated[dated["occurred_from"].dt.date <= as_of] if as_of else dated
+    if len(crimes) < 2:
+        return None
+    windows = crimes["occurred_to"] - crimes["occurred_from"]
+    middles = ((crimes["occurred_from"] + windows / 2 - pd.Timestamp(0)) / _DAY).to_numpy()
+    order = np.lexsort((windows, middles))
+    crimes, gaps_days, window_days = crimes.iloc[order], np.diff(middles[order]), (windows / _DAY).to_numpy()[order]
+    silent_days = max((as_of - crimes["occurred_to"].max().date()).days, 0) if as_of else 0
+    # The data's last day is over, so a wait that would have ended within it is ruled out.
+    waited_days = (as_of - _EPOCH).days + 1 - middles.max() if as_of else 0
+    to_come = _next_wait(gaps_days, blurs_of(window_days)) * (waited_days <= GAPS_DAYS)
+    another = _chance_of_another(len(crimes))
+    active = another * to_come.sum() / (another * to_come.sum() + 1 - another)
+    wait_days = max(np.interp(parameters.FORECAST_SHARE * to_come.sum(), to_come.cumsum(), GAPS_DAYS), waited_days)
+    # Two crimes known only to the month are ten days apart, not none.
+    apart_days = np.maximum(gaps_days, (window_days[1:] + window_days[:-1]) / 6)
+    pace = len(crimes), span_days(crimes), _largest_burst(crimes, apart_days), _trend(apart_days)
+    next_by = _EPOCH + timedelta(days=round(middles.max() + wait_days, 6))
+    return Tempo(*pace, as_of, silent_days, float(active), next_by, len(dated) - len(crimes))
+
+
+def _next_wait(gaps_days: np.ndarray, blurs: np.ndarray) -> np.ndarray:
+    """The probability of each of `GAPS_DAYS`, with each tempo weighed by the waits so far."""
+    densities = gap_densities(parameters.GAP_KIND_PERCENTS / 100)
+    log_fit = np.log(densities[:, gap_columns(gaps_days, np.maximum(blurs[1:], blurs[:-1]))]).sum(axis=1)
+    tempos = parameters.TEMPO_SHARES * np.exp(log_fit - log_fit.max())
+    mass = tempos @ densities.reshape(len(tempos), -1, BINS)[:, blurs[-1]] * GAP_WIDTHS_DAYS
+    return mass / mass.sum()
+
+
+def _chance_of_another(count: int) -> float:
+    going_on = parameters.EXTRA_CRIMES / (1 + parameters.EXTRA_CRIMES)
+    return float(np.average(going_on, weights=parameters.LENGTH_SHARES * (going_on / going_on.max()) ** (count - 2)))
+
+
+def _largest_burst(crimes: pd.DataFrame, gaps_days: np.ndarray) -> tuple[int, int] | None:
+    """Crimes come in bursts if at least half of the waits, and two or more, are far shorter than the mean."""
+    close = gaps_days < parameters.BURST_SHARE * gaps_days.mean()
+    if close.sum() < max(len(close) / 2, 2):
+        return None
+    bursts = np.append(0, np.cumsum(~close))
+    largest = crimes[bursts == np.bincount(bursts).argmax()]
+    return len(largest), span_days(largest)
+
+
+def _trend(gaps_days: np.ndarray) -> int:
+    """Laplace's test: at a steady rate, the crimes between the first and the last are uniform in time."""
+    if len(gaps_days) < 2 or not gaps_days.any():
+        return 0
+    positions = gaps_days.cumsum()[:-1] / gaps_days.sum()
+    score = (positions.mean() - 0.5) * np.sqrt(12 * len(positions))
+    return int(np.sign(score)) if abs(score) >= parameters.TREND_SCORE else 0

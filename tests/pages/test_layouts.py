@@ -1,0 +1,44 @@
+import dash
+import pytest
+
+from tests.calling import find_props
+
+
+@pytest.mark.parametrize(
+    ("path", "query", "expected"),
+    [
+        ("/", "", ["Inbox Town, with incidents up to 30 Jun 2026", "Active series Series 1: Skylights 8 crimes"]),
+        ("/data", "", ["414 incidents", "0 from files 1 confirmed here", "First import"]),
+        ("/incidents", "", ["414 incidents", "Find series in these"]),
+        ("/series", "", ["6 crimes, 12 Dec – 24 Dec 2025", "What these crimes share", "Which are alike"]),
+        ("/series", "?series=n1&tab=history", ["Series 1: Skylights", "Confirmed"]),
+        ("/series", "?series=n1&tab=accuracy", ["At the operating point"]),
+        ("/series", "?series=n9", ["not in this dataset"]),
+        ("/series", "?series=&tab=nonsense&tab=similar&page=1&visit=x", ["The most similar crimes"]),
+        ("/map", "", ["Where should we look?", "Addresses"]),
+        ("/evaluation", "", ["Testing every method on your data"]),
+        ("/evaluation", "?tab=training", ["1 confirmed here", "Not trained"]),
+        ("/briefing", "", ["Last 28 days", "Series 1: Skylights", "Town, to 30 Jun 2026"]),
+        ("/studies", "", ["New case study"]),
+        ("/view/nothing", "", ["no shared view at this link"]),
+        ("/study", "", ["no case study at this link"]),
+        ("/admin", "", ["Accounts", "Audit trail"]),
+        ("/nowhere", "", ["No page has this address"]),
+        ("/series", "?dataset=gone", ["has been deleted"]),
+    ],
+)
+def test_a_page_opens_on_its_answer(analyst, search, path, query, expected):
+    words = analyst.words(path, query)
+    assert [each for each in expected if each not in words] == [], words
+
+
+def test_the_header_lists_the_pages_in_order_and_each_has_a_title(analyst):
+    assert analyst.words("/data").startswith("Throughline Inbox Data Incidents Series Map Evaluation Briefing Case")
+    assert analyst.open("/map")["response"]["_pages_store"]["data"] == {"title": "Map · Throughline"}
+    assert all("role" in page for page in dash.page_registry.values())
+
+
+def test_an_address_sets_the_controls(analyst, search):
+    page = analyst.open("/map", "?model=rossmo&buffer=120&metric=euclidean")
+    values = [find_props(page, f"map-{name}")["value"] for name in ("model", "buffer", "metric", "series")]
+    assert values == ["rossmo", 120, "euclidean", "n1"]
