@@ -1,6 +1,7 @@
 """Builds the Dash app and exposes its WSGI server. `python app.py` serves it."""
 
 import pkgutil
+from contextlib import redirect_stdout
 from importlib import import_module
 
 from flask import Flask
@@ -16,7 +17,8 @@ _INDEX = """<!DOCTYPE html>
 
 def _build() -> Flask:
     configure_process()
-    from dash import Dash
+    with redirect_stdout(None):  # Dash announces REACT_VERSION as it loads.
+        from dash import Dash
 
     import pages
     from components.server.install import install

@@ -92,9 +92,10 @@ def _detect(args: Arguments) -> None:
     from throughline import detect
 
     settings = _options(args, "method", "linkage", "d", "core_size", "threshold", "density", "solver")
-    found = detect(_read(args.file, args), **settings, **_learning(args))
+    incidents = _read(args.file, args)
+    found = detect(incidents, **settings, **_learning(args))
     found.write(args.out)
-    _say(f"Found {counted(len(found), 'candidate')}.")
+    _say(f"{counted(len(found), 'candidate')} among {counted(len(incidents), 'incident')}.")
 
 
 def _similar(args: Arguments) -> None:

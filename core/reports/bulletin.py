@@ -72,7 +72,7 @@ def draft(dossier: Dossier, snapshot: Snapshot) -> BulletinText:
         title=(name or f"{offences[0].capitalize() if len(offences) == 1 else 'Crime'} {dossier.pattern}")[:MAX_TITLE],
         summary=dossier.sentence[: LIMITS["summary"]],
         shared="\n".join(points),
-        timing=f"{dossier.hours} {dossier.tempo}".strip(),
+        timing=f"{dossier.tempo} {dossier.hours}".strip(),
         action=" ".join(steps),
     )
 

@@ -62,7 +62,7 @@ class Tempo:
     def forecast(self, today: date) -> str:
         """When the next crime may come, or why that cannot be said."""
         if self.quiet:
-            return "It has gone quiet, so no date is forecast."
+            return "No date is forecast after so long a silence."
         if self.next_by < today:
             return "These dates are too old to say when the next crime may come."
         return f"If it goes on, the next crime is {parameters.FORECAST_SHARE:.0%} likely by {day(self.next_by)}."

@@ -27,7 +27,7 @@ def test_three_crimes_in_two_days_and_one_much_later_are_a_burst_not_a_pace():
         "4 crimes in 40 days: about one every 13 days, but in bursts of up to 3 in 2 days. "
         "Nothing in the 261 days to 28 Oct 2026, when the data ends. It has probably ended."
     )
-    assert tempo.forecast(on_day(300)) == "It has gone quiet, so no date is forecast."
+    assert tempo.forecast(on_day(300)) == "No date is forecast after so long a silence."
 
 
 @pytest.mark.parametrize(
