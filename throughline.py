@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
@@ -63,6 +63,20 @@ _REMEDIES = {
     Answer.LAYER_TABLE: "save the one you want as a file of its own",
     Answer.KNOWN_SERIES: "give train= a table with a series column, or give labels=",
 }
+
+
+class ReadingKeywords(TypedDict, total=False):
+    """The keywords of `read_incidents`, which `profile` takes too."""
+
+    column: Mapping[str, str | Iterable[str]] | None
+    where: Mapping[str, object] | None
+    crs: str | int | None
+    day_first: bool | None
+    time_zone: str | None
+    code_book: Table | None
+    groups: Table | None
+    people: bool
+    trust_places: bool
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -325,12 +339,12 @@ def profile(
     bearing: float | None = None,
     anchors: int | None = None,
     progress: Progress = silent,
-    **reading: Any,
+    **reading: Unpack[ReadingKeywords],
 ) -> GeographicProfiles:
     """Map where each series' offender is likely based. Give it only crimes that you believe share an offender.
 
     Args:
-        sites: `latitude` and `longitude`; optionally dates, and `series_id` for a profile each.
+        sites: `latitude` and `longitude`; optionally dates, and `series_id` or `series` for a profile each.
         streets, transit, water, population: Map layers. `population_field` is the column that counts residents.
         metric, decay, buffer, f, g, stretch, bearing, anchors: Behaviour fixed by hand, which is otherwise inferred.
             `buffer` is in metres, and `bearing` in degrees from north.
@@ -341,6 +355,8 @@ def profile(
     from core.profiling.settings import ProfileSettings
     from core.profiling.travel.metrics import require_layers
 
+    if unknown := reading.keys() - ReadingKeywords.__optional_keys__:
+        raise TypeError(f"profile() got an unexpected keyword argument {min(unknown)!r}")
     travel = _given(metric=metric, stretch=stretch, bearing_deg=bearing)
     settings = ProfileSettings(model, **travel, **_given(decay=decay, buffer_m=buffer, f=f, g=g, anchors=anchors))
     source = sites.to_frame().query("not fallback_place") if isinstance(sites, IncidentTable) else sites

@@ -7,6 +7,7 @@ import dash_mantine_components as dmc
 import flask
 from dash import Input, Output, State, ctx, dcc, html, register_page, set_props
 from dash.development.base_component import Component
+from flask.typing import ResponseReturnValue
 
 from components.controls import icon
 from components.markup import markup
@@ -152,10 +153,13 @@ def show_chosen(_: int, references: list[str], deck: dict[str, Any]) -> None:
 
 
 @route("/download/briefing/<version_id>", role=Role.VIEWER)
-def download(version_id: str) -> flask.Response:
+def download(version_id: str) -> ResponseReturnValue:
     briefing = _briefing(version_id)
     chosen = briefing.chosen(flask.request.args.get("series", "").split(","))
     references = [choice.reference for choice in chosen]
-    content = io.BytesIO(briefing.pdf(references))
+    try:
+        content = io.BytesIO(briefing.pdf(references))
+    except NotSearchedError:
+        return flask.redirect(link("/briefing", dataset=briefing.version.dataset_id, series=",".join(references)))
     audit("export", what="briefing", dataset=briefing.version.dataset_id, series=",".join(references))
     return flask.send_file(content, as_attachment=True, download_name="briefing.pdf")

@@ -10,14 +10,7 @@ from dash import ALL, Input, Output, State, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
 from components.routing import navigate
-from components.server.access import (
-    Role,
-    audit,
-    callback,
-    current_user,
-    notify,
-    read_only,
-)
+from components.server.access import Role, audit, callback, current_user, notify, read_only
 from core.casework.datasets import datasets
 from core.casework.patterns import curation, dismissals
 from core.casework.patterns.confirmed import Change, Series, get_series, history, list_series

@@ -47,7 +47,7 @@ def install_demo(workspace: Workspace, progress: Progress = silent) -> None:
 
 def _confirm_some(search: Search) -> None:
     """Confirm a few of the engine's own recent candidates, as they stood before the last export."""
-    from core.casework.patterns.dossiers import tempo_in
+    from core.casework.patterns.dossiers import described
 
     workspace, incidents = search.workspace, search.incidents
     new = set(datasets.new_ids(workspace, search.version.id))
@@ -55,7 +55,7 @@ def _confirm_some(search: Search) -> None:
     wanted = dict(_TO_CONFIRM)
     for candidate in sorted(confident, key=lambda each: -incidents.rows_of(each.incident_ids).max()):
         known = [incident_id for incident_id in candidate.incident_ids if incident_id not in new]
-        if (tempo := tempo_in(search, candidate.incident_ids)) is None:
+        if (tempo := described(search, candidate.incident_ids).tempo) is None:
             continue
         kind = "closed" if tempo.silent_days > _MOST_QUIET_DAYS else "quiet" if tempo.quiet else "active"
         if len(known) < 4 or not wanted[kind]:

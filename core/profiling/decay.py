@@ -105,14 +105,16 @@ def kernels_for(settings: ProfileSettings) -> Kernels:
 
 def _reach_prior(reaches_m: np.ndarray, median_m: float, spread: float) -> np.ndarray:
     """Student's t in the logarithm, so that a series far from the expected scale is not forced towards it."""
-    return (1 + (np.log(reaches_m / median_m) / spread) ** 2 / 6) ** -3.5
+    freedom = parameters.REACH_FREEDOM
+    return (1 + (np.log(reaches_m / median_m) / spread) ** 2 / freedom) ** (-(freedom + 1) / 2)
 
 
 def _log_density(name: str, reaches_m: np.ndarray, buffers_m: np.ndarray, settings: ProfileSettings) -> np.ndarray:
     """The curve at each reach, rescaled until the median trip, buffer and all, is that reach."""
     reach_m, buffer_m = reaches_m[:, None], buffers_m[:, None]
     if name == "power":
-        near_home = rossmo_decay(BINS_M, np.where(buffer_m > 0, buffer_m, 0.03 * reach_m), settings.f, settings.g)
+        flat_m = np.where(buffer_m > 0, buffer_m, parameters.POWER_FLAT_WITHIN * reach_m)
+        near_home = rossmo_decay(BINS_M, flat_m, settings.f, settings.g)
     else:
         near_home = buffered(BINS_M, buffer_m)
     scale_m = reach_m

@@ -11,7 +11,8 @@ ROSSMO_EXPONENT, ROSSMO_CELLS = 1.2, 40_000  # f and g, and the grid, as publish
 
 # Trips from home
 REACHES_M = 15 * np.exp(0.3 * np.arange(36))  # the median trips that are weighed
-LEAST_REACH_M = 70  # hardly anyone keeps closer to home than this
+LEAST_REACH_M, REACH_FREEDOM = 70, 6  # hardly anyone keeps closer to home; and the degrees of freedom of the prior
+POWER_FLAT_WITHIN, RING_FLAT_WITHIN = 0.03, 0.05  # in reaches: where a curve would otherwise be infinite
 LOGNORMAL_SIGMAS = {"lognormal_narrow": 0.45, "lognormal": 0.65, "lognormal_wide": 0.9, "lognormal_widest": 1.3}
 BUFFER_SHARES = (0.25, 0.5)  # of the reach
 STRAY_SHARE = 0.02  # trips that follow no curve: a visit elsewhere, a wrong geocode or a wrongly linked crime
@@ -27,6 +28,7 @@ RIDE_HELPS_BELOW = 0.75  # of the way on foot
 DETOUR = 1.3  # the way along streets, as a multiple of the straight line
 EDGE_M = 300  # ground further from every street is beyond the network
 NODE_RADIUS_M, BLOCK_M = 50, 120
+BETWEEN_DOORS, FEWEST_TARGETS = 0.7, 0.05  # in node radii, for addresses at one node; and against the average street
 
 # Several bases, and commuters. A ring is a lognormal distance in reaches: its median and its deviation.
 BETWEEN_ANCHORS, COMMUTE = (5.0, 0.7), (3.5, 0.75)
@@ -40,7 +42,9 @@ AWAY_ODDS = 11  # for trips to hunting grounds that do not peak on the doorstep
 # Return visits and hunting grounds
 RETURN_SHARES = np.array([0.15, 0.35, 0.6])  # of the crimes
 STEPS_M, STEP_M, STEP_SIGMA = 10 * 2.0 ** np.arange(11), 12, 0.95  # a return is lognormal about √(this × spread)
-MOST_GROUNDS, GROUND_EVENNESS = 3, 2.0
+LONGEST_STEP, RETURN_SAY = 0.6, 0.3  # in spreads; and a return's weight when crimes are divided among anchors
+MOST_GROUNDS, GROUND_EVENNESS, GROUND_SPREADS = 3, 2.0, 0.4  # the last is the width that a fit leans towards
+ROAMING_SHARES, FEWEST_IN_GROUNDS = (0.04, 0.6), (1.5, 2.5)  # crimes in no ground; and in the least and most used
 WIDTH_M, WIDTH_SIGMA, LEAST_WIDTH_M = 35, 0.5, 30  # a ground is lognormal about √(this × reach): 190 m at 1 km
 
 # Where homes are
@@ -51,7 +55,8 @@ SETBACKS_M = (10, 22)  # how far geocoders put an address from the centreline: d
 
 # Against being too sure
 LEAST_HEDGE, MORE_HEDGE = 0.05, 0.37  # the chance that home is simply near a crime, and what many sites add to it
-HEDGE_HALF_AT_SITES, HEDGE_SPREADS = (35, 21), 0.35  # the sites that add half, on streets and off; and how near
+HEDGE_HALF_AT_SITES, HEDGE_STEEPNESS = (35, 21), 3  # the sites that add half, on streets and off
+HEDGE_SPREADS, HEDGE_TAIL = 0.35, 1.5  # how near, and the power by which that fades
 LEAST_HALF_M2 = 10_000  # no model of trips can name a house, so the 50% region is at least a small city block
 BUILT_IN_CASES = 8  # the weight of the `Priors` in calibration, so that a few solved cases rule nothing out
 

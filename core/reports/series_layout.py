@@ -6,13 +6,11 @@ from datetime import datetime, timedelta
 
 from core import words
 from core.series.dossier import Crime, Dossier
-from core.series.reasons import Reason
+from core.series.reasons import WORTH_SAYING, Reason
 
 _DOT_WIDTH_PERCENT = 2.6
 _MOST_LANES = 5
 _TICKS = 5
-_TELLING = 0.25
-"""The log likelihood ratio below which a reason says too little to show."""
 
 
 @dataclass(frozen=True)
@@ -51,10 +49,12 @@ def numbers(dossier: Dossier) -> dict[str, int]:
 
 def telling(reasons: Sequence[Reason], sign: int) -> list[Reason]:
     """The reasons for (`sign` 1) or against (-1), strongest first."""
-    return sorted((reason for reason in reasons if sign * reason.weight >= _TELLING), key=lambda r: -sign * r.weight)
+    return sorted(
+        (reason for reason in reasons if sign * reason.weight >= WORTH_SAYING), key=lambda r: -sign * r.weight
+    )
 
 
 def leaning(crime: Crime, *features: str) -> str:
     """Whether these features speak "for" or "against" a crime's belonging; empty if neither."""
     weight = sum(reason.weight for reason in crime.reasons if reason.feature in features)
-    return "" if abs(weight) < _TELLING else "for" if weight > 0 else "against"
+    return "" if abs(weight) < WORTH_SAYING else "for" if weight > 0 else "against"

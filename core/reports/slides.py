@@ -9,7 +9,7 @@ from typing import Literal
 from core import words
 from core.reports.pdf import typeset
 from core.timing.parameters import PERIOD_DAYS
-from core.timing.trends import Comparison, DistrictTrend, Period, Trends
+from core.timing.trends import Comparison, DistrictTrend, Trends
 
 DISTRICTS_PER_SLIDE = 10
 USUAL_DISTRICTS = 30
@@ -63,7 +63,7 @@ def trend_slides(trends: Trends, as_of: date) -> list[Slide]:
         remarks.append(f"{words.counted(left_off, 'quieter district')} not shown, none of them flagged.")
     if trends.latest.last < as_of:
         remarks.append(f"{words.day(as_of)} is left out, since the data holds only part of it.")
-    title = f"Last {PERIOD_DAYS} days: {_dates(trends.latest)}"
+    title = f"Last {PERIOD_DAYS} days: {words.period(trends.latest.first, trends.latest.last)}"
     header = ("District", f"Last {PERIOD_DAYS} days", f"The {PERIOD_DAYS} before", "A year ago")
     return [
         Slide(
@@ -81,10 +81,6 @@ def trend_slides(trends: Trends, as_of: date) -> list[Slide]:
 def slides_pdf(slides: Sequence[Slide], footer: str) -> bytes:
     """A 16:9 page for each slide."""
     return typeset("slides.typ", {"slides": [asdict(slide) for slide in slides], "footer": footer})
-
-
-def _dates(period: Period) -> str:
-    return words.period(period.first, period.last)
 
 
 def _verdict(trends: Trends, flagged: int) -> str:

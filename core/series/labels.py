@@ -34,6 +34,7 @@ def linked_series(incidents: Incidents, links: pd.DataFrame) -> dict[str, str]:
     graph = coo_array((np.ones(len(links)), (links["row"], len(incidents) + nodes)), shape=(size, size))
     numbers = pd.Series(pd.factorize(csgraph.connected_components(graph)[1][links["row"]])[0] + 1, links.index)
     names = links["name"].astype("str").groupby(numbers).transform("min").fillna("Offender " + numbers.astype("str"))
+    names = names.where(numbers.groupby(names).transform("nunique") == 1, names + " (" + numbers.astype("str") + ")")
     return dict(zip(links["incident_id"], names, strict=True))
 
 

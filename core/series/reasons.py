@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+WORTH_SAYING = 0.25  # a reason with less weight says too little to show
+
 
 @dataclass(frozen=True)
 class Reason:

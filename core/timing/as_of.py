@@ -19,12 +19,22 @@ def dated_by_month(crimes: pd.DataFrame) -> bool:
     return (crimes["occurred_to"] - crimes["occurred_from"]).median() > pd.Timedelta(days=7)
 
 
-def runs_to(incidents: Incidents) -> date:
-    """The last day with incidents, ignoring a few mistyped later dates."""
-    days = start_days(incidents)
+def _last_steady(days: np.ndarray) -> int:
     trailing = np.searchsorted(days, days, "right") - np.searchsorted(days, days - PERIOD_DAYS, "right")
     daily_rate = np.median(trailing) / PERIOD_DAYS
     silent_days = days[STRAY_INCIDENTS:] - days[:-STRAY_INCIDENTS] - 1
     steady = days[STRAY_INCIDENTS:][silent_days * daily_rate < MISSED_INCIDENTS]
-    last = incidents.table[days == (steady[-1] if steady.size else days[-1])]
+    return int(steady[-1] if steady.size else days[-1])
+
+
+def days_covered(incidents: Incidents) -> int:
+    """How long the data runs, ignoring a few mistyped dates at either end."""
+    days = start_days(incidents)
+    return _last_steady(days) + _last_steady(-days[::-1]) + 1
+
+
+def runs_to(incidents: Incidents) -> date:
+    """The last day with incidents, ignoring a few mistyped later dates."""
+    days = start_days(incidents)
+    last = incidents.table[days == _last_steady(days)]
     return last["occurred_to" if dated_by_month(incidents.table) else "occurred_from"].median().date()

@@ -16,6 +16,7 @@ LENGTH_SHARES = np.array([0.4, 0.35, 0.25])  # of series of each length
 
 # What is said of a series
 QUIET_BELOW, ENDED_BELOW = 0.15, 0.05  # the chance of more crimes
+LONGEST_WINDOW_DAYS = 100  # a wider from-to window says nothing of tempo, and is often a mistyped year
 FORECAST_SHARE = 0.8  # how likely the next crime is by the forecast date
 BURST_SHARE = 0.2  # of the mean wait: crimes closer than this are in one burst
 TREND_SCORE = 1.96  # Laplace's test at 5%

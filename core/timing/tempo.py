@@ -18,7 +18,7 @@ class Tempo:
     """`chance_active` is the chance of more crimes given the silence up to `as_of`, where that date is known.
 
     `burst` is the crimes and days of the largest burst, if they come in bursts. `trend` is above 0 for a series that
-    speeds up beyond chance, and below for one that slows down. `later` counts the crimes dated after `as_of`.
+    speeds up beyond chance, and below for one that slows down. `doubtful` counts the crimes left out for their dates.
     """
 
     count: int
@@ -29,7 +29,7 @@ class Tempo:
     silent_days: int
     chance_active: float
     next_by: date
-    later: int
+    doubtful: int
 
     @property
     def quiet(self) -> bool:
@@ -40,12 +40,12 @@ class Tempo:
     def words(self) -> str:
         """The rate, then the silence and what it means."""
         rate = f"{counted(self.count, 'crime')} in {counted(self.span_days, 'day')}{self._pace}."
+        left_out = f" Left out: {self.doubtful} with a doubtful date." * bool(self.doubtful)
         if self.as_of is None:
-            return rate
+            return rate + left_out
         silence = f"Nothing in the {counted(self.silent_days, 'day')} to" if self.silent_days else "Still striking on"
         more = f"{chance(self.chance_active)} chance of more to come"
         outlook = "It has probably ended" if self.chance_active < parameters.ENDED_BELOW else more
-        left_out = f" Left out: {self.later} dated later." * bool(self.later)
         return f"{rate} {silence} {day(self.as_of)}, when the data ends. {outlook}.{left_out}"
 
     @property
@@ -76,7 +76,8 @@ def span_days(crimes: pd.DataFrame) -> int:
 def tempo_of(crimes: pd.DataFrame, as_of: date | None = None) -> Tempo | None:
     """From `occurred_from` and `occurred_to`, of crimes with a place or without. None for fewer than two dates."""
     dated = crimes[["occurred_from", "occurred_to"]].dropna()
-    crimes = dated[dated["occurred_from"].dt.date <= as_of] if as_of else dated
+    near_enough = (dated["occurred_to"] - dated["occurred_from"]).dt.days <= parameters.LONGEST_WINDOW_DAYS
+    crimes = dated[near_enough & (dated["occurred_from"].dt.date <= (as_of or date.max))]
     if len(crimes) < 2:
         return None
     windows = crimes["occurred_to"] - crimes["occurred_from"]

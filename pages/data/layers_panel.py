@@ -10,14 +10,7 @@ from components.controls import options_of
 from components.maps.tile_server import tile_server_control
 from components.markup import markup
 from components.panels import panel
-from components.server.access import (
-    Role,
-    audit,
-    callback,
-    current_user,
-    notify,
-    read_only,
-)
+from components.server.access import Role, audit, callback, current_user, notify, read_only
 from components.server.jobs import Job
 from components.upload import upload_box
 from core.casework.layers import import_layer, list_layers, remove_layer
@@ -38,11 +31,7 @@ def layers_panel() -> Component:
     """The workspace's layers, a form to add one, and the tile server."""
     form = [
         dmc.Select(
-            id="layer-kind",
-            label="Kind of layer",
-            data=options_of(KINDS),
-            value="streets",
-            allowDeselect=False,
+            id="layer-kind", label="Kind of layer", data=options_of(KINDS), value="streets", allowDeselect=False
         ),
         upload_box("layer-upload", "Choose a layer file"),
     ]

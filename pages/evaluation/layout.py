@@ -59,10 +59,7 @@ def layout(request: PageRequest) -> Component:
     content = _results(Evaluations(current_workspace(), request.data), tab) or _waiting(request.data, tab)
     tabs = markup("evaluation/tabs.html", tabs=_TABS, tab=tab, dataset_id=request.data.dataset_id)
     return html.Div(
-        [
-            page_heading("Evaluation", "How far can I trust it on my data?", tabs),
-            html.Div(content, className="stack"),
-        ]
+        [page_heading("Evaluation", "How far can I trust it on my data?", tabs), html.Div(content, className="stack")]
     )
 
 

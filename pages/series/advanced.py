@@ -1,6 +1,7 @@
 """The method and the paper's settings. They live in the address; an empty box means "from the data"."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -12,8 +13,9 @@ from components.panels import failed_state
 from components.routing import PageRequest, link, navigate
 from components.server.access import Role, callback
 from components.server.jobs import Job
+from components.waiting import after_search
 from core.casework.patterns.fitting import store_comparisons
-from core.casework.patterns.searches import Search, stored_weights
+from core.casework.patterns.searches import NotSearchedError, Search, stored_weights
 from core.errors import InputError
 from core.series.cores.model import CoresModel, model_of
 from core.series.settings import CORE_SIZES, LINKAGES, METHODS, SOLVERS, ByFeature, DetectionSettings
@@ -33,7 +35,6 @@ _CONTROLS = {"detection-setting": ALL}
 
 
 def settings_from(request: PageRequest) -> DetectionSettings:
-
     def by_feature(prefix: str) -> ByFeature:
         numbers = {name: request.number(name) for name in sorted(request.query) if name.startswith(prefix)}
         return tuple((name.removeprefix(prefix), value) for name, value in numbers.items() if value is not None)
@@ -73,9 +74,14 @@ def _edge_words(model: CoresModel) -> str:
     )
 
 
-def advanced_controls(search: Search) -> Component:
+def _controls(request: dict[str, Any]) -> Component:
     """The controls, showing in grey what the data or the training chose."""
-    query, model = _query_of(search.settings), search.models.cores
+    search = Search.from_request(current_workspace(), request)
+    query = _query_of(search.settings)
+    try:
+        model = search.models.cores
+    except NotSearchedError:  # Settings that made a search fail are mended here.
+        model = replace(search, settings=_DEFAULTS).models.cores
 
     def choice(name: str, label: str, options: Mapping[str, str]) -> Component:
         data = options_of(options)
@@ -128,10 +134,13 @@ def advanced_controls(search: Search) -> Component:
     )
 
 
+advanced_controls = after_search("advanced", _controls)
+
+
 def _chosen(values: list[Any], controls: list[dict[str, str]], request: dict[str, Any]) -> Search:
     query = {control["detection-setting"]: str(value) for control, value in zip(controls, values, strict=True)}
     search = Search.from_request(current_workspace(), request)
-    return Search(search.workspace, search.version, settings_from(PageRequest(query)), search.within)
+    return replace(search, settings=settings_from(PageRequest(query)))
 
 
 @callback(

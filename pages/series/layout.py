@@ -161,4 +161,4 @@ def show_list(decision: str, order: str, request: dict[str, Any]) -> Component:
 )
 def open_advanced(_: int, request: dict[str, Any]) -> tuple[Component, bool]:
     """Build the method's controls only when they are asked for."""
-    return advanced_controls(Search.from_request(current_workspace(), request)), True
+    return advanced_controls(request), True

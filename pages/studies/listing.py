@@ -9,14 +9,7 @@ from dash.development.base_component import Component
 from components.markup import markup
 from components.panels import page_heading
 from components.routing import PageRequest, link, navigate
-from components.server.access import (
-    Role,
-    audit,
-    callback,
-    current_user,
-    notify,
-    read_only,
-)
+from components.server.access import Role, audit, callback, current_user, notify, read_only
 from components.upload import upload_box
 from core.casework.sharing import views
 from core.casework.sharing.studies import Study, add_bundle, list_studies, save_study

@@ -52,7 +52,7 @@ def test_every_page_opens_with_no_search(analyst, workspace, imported):
 def test_the_briefing_shows_its_trends_and_then_waits_for_its_series(analyst, workspace, imported):
     page, pdf = analyst.open("/briefing"), f"/download/briefing/{imported.id}?series=n1"
     assert "Last 28 days" in words_in(page)
-    assert "has not finished" in analyst.get(pdf).text
+    assert analyst.get(pdf).headers["Location"] == f"/briefing?dataset={imported.dataset_id}&series=n1"
     values = {f"briefing-{name}.data": find_props(page, f"briefing-{name}")["data"] for name in ("to-draw", "deck")}
     started = analyst.call("briefing-to-draw.data", values)
     assert ("slide-n1" in started["sideUpdate"], run_count(workspace)) == (False, 0)
@@ -72,3 +72,11 @@ def test_other_settings_for_the_graph_wait_too(analyst, search):
     page = analyst.open("/series", "?delta=0.9")
     assert "Looking for series" in words_in(page)
     assert "where a link needs 0.90" in json.dumps(analyst.wait_for("series", page))
+
+
+def test_settings_that_make_the_search_fail_can_be_mended(analyst, workspace, imported):
+    failing = Search(workspace, imported, DetectionSettings(d=30))
+    drawer = analyst.call("series-advanced-open.n_clicks", {"series-search.data": failing.as_request()})
+    controls = analyst.wait_for("advanced", drawer)
+    assert find_props(controls, {"detection-setting": "d"})["value"] == 30
+    assert "Reset" in words_in(controls)

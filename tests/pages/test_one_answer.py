@@ -10,6 +10,7 @@ import pytest
 from core.casework.datasets.selections import save_selection
 from core.casework.patterns import curation
 from core.casework.patterns.confirmed import Change
+from core.casework.patterns.dossiers import described
 from core.casework.patterns.fitting import searched
 from core.casework.patterns.searches import Search
 from tests import town
@@ -71,8 +72,19 @@ def test_they_agree(analyst, workspace, version):
     tempo = TEMPO.search(analyst.words("/"))[0]
     assert [place for place, words in said.items() if not (holds(words, tempo) and holds(words, HOURS))] == []
     assert {hours for words in said.values() for hours in re.findall(r"\d\d:00–\d\d:00", words)} == {"20:00–03:00"}
+    assert set(re.findall(r"(\d+) (?:crimes )?in (\d\d+) days", said["bulletin from the map page"])) == {("5", "40")}
     assert "likely by" not in said["map page"]
 
     for words in (analyst.words("/"), analyst.words("/data"), trends, said["bulletin from the map page"]):
         assert "30 Jun 2026" in words
         assert "2062" not in words
+
+
+def test_a_mistyped_year_does_not_thin_the_usual_rate(workspace, tmp_path):
+    def expected(year):
+        rows = town.town_rows()
+        rows.loc[rows["incident_id"] == "B-1", "occurred_from"] = pd.Timestamp(year, 3, 1, 10)
+        search = searched(Search(workspace, town.load(workspace, rows, tmp_path)))
+        return described(search, town.SKYLIGHT).shared("days")
+
+    assert expected(2062) == expected(2016) == expected(2026)

@@ -21,7 +21,7 @@ from core.storage.schema import dataset_versions, datasets
 from core.storage.workspace import Workspace
 from core.timing.as_of import runs_to
 
-_GONE = "That dataset is no longer in the workspace; choose another on the Data page."
+_GONE = "That dataset is no longer in the workspace; choose another."
 _MEMO_ROWS = 1_500_000
 
 

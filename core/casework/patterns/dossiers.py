@@ -16,7 +16,7 @@ from core.series.evidence.description import Description
 from core.series.evidence.explanation import explain, similar
 from core.series.reasons import Fit
 from core.timing.hours import hour_by_weekday, peak_hours
-from core.timing.tempo import Tempo, tempo_of
+from core.timing.tempo import tempo_of
 
 
 def crimes_of_fits(incidents: Incidents, fits: Sequence[Fit], first_number: int = 1) -> tuple[Crime, ...]:
@@ -26,15 +26,10 @@ def crimes_of_fits(incidents: Incidents, fits: Sequence[Fit], first_number: int 
 
 
 def described(search: Search, incident_ids: Collection[str]) -> Description:
-    """Those that the search could use, with the peak hours of them all. A later import may have taken a place away."""
+    """Those that the search could use, with the timing of them all. A later import may have taken a place away."""
     model, crimes = search.models.evidence, datasets.rows_of(search.workspace, search.version.id, incident_ids)
-    return Description(model, model.crimes_among(incident_ids), peak_hours(crimes), search.workspace.units)
-
-
-def tempo_in(search: Search, incident_ids: Collection[str]) -> Tempo | None:
-    """The tempo of these incidents, up to the data's end."""
-    place = search.workspace, search.version.id
-    return tempo_of(datasets.rows_of(*place, incident_ids), datasets.as_of(*place))
+    tempo = tempo_of(crimes, datasets.as_of(search.workspace, search.version.id))
+    return Description(model, model.crimes_among(incident_ids), peak_hours(crimes), tempo, search.workspace.units)
 
 
 def _to_explain(search: Search, choice: SeriesChoice) -> Description:
@@ -45,7 +40,7 @@ def _to_explain(search: Search, choice: SeriesChoice) -> Description:
         )
     if len((description := described(search, choice.incident_ids)).members):
         return description
-    raise InputError("None of these incidents has a usable place in the current data; check them in Incidents.")
+    raise InputError("None of these incidents has a usable place in the current data; check their coordinates.")
 
 
 def dossier_in(search: Search, choice: SeriesChoice) -> Dossier:
@@ -56,7 +51,7 @@ def dossier_in(search: Search, choice: SeriesChoice) -> Dossier:
 def _dossier(search: Search, choice: SeriesChoice) -> Dossier:
     incidents = datasets.load(search.workspace, search.version.id)
     description, rows = _to_explain(search, choice), incidents.rows_among(choice.incident_ids)
-    explanation, tempo = explain(description), tempo_in(search, choice.incident_ids)
+    explanation, tempo = explain(description), description.tempo
     fits = {fit.incident_id: fit for fit in explanation.members}
     for incident_id, probability in zip(choice.incident_ids, choice.membership, strict=False):
         if incident_id in fits:  # the figure that weights this crime in a profile

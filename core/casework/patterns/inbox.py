@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from core.casework.datasets import datasets
 from core.casework.patterns.confirmed import Series, list_series
 from core.casework.patterns.dismissals import list_dismissals
-from core.casework.patterns.dossiers import crimes_of_fits, described, tempo_in
+from core.casework.patterns.dossiers import crimes_of_fits, described
 from core.casework.patterns.ranking import WORTH_A_LOOK
 from core.casework.patterns.references import SeriesChoice, open_candidates
 from core.casework.patterns.searches import Search
@@ -66,7 +66,7 @@ def _inbox(search: Search, confirmed: list[Series]) -> Inbox:
             continue
         fits = fit_reports(description, unclaimed - series.rejected, WORTH_A_LOOK)
         suggestions += [Suggestion(series, crime) for crime in crimes_of_fits(search.incidents, fits)]
-        if series.status == "active" and (tempo := tempo_in(search, series.members)):
+        if series.status == "active" and (tempo := description.tempo):
             (quiet if tempo.quiet and not fits else active).append((series, tempo))
     suggestions.sort(key=lambda suggestion: -(suggestion.crime.probability or 0))
 

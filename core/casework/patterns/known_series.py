@@ -1,6 +1,5 @@
 """The one store of a dataset's known series, fed by its `series` column, by files and by confirmations."""
 
-from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from threading import Lock
@@ -45,29 +44,40 @@ class KnownSeries:
         """The version's incidents, with every source in their `series` column."""
         return _with_every_source(self)
 
+    @cached_property
+    def sources(self) -> dict[str, dict[str, str]]:
+        """Each source's labels, by crime. A label in two sources is one series only if they share a crime."""
+        column = datasets.load(self.workspace, self.version.id).table[["incident_id", "series"]].dropna()
+        from_files = (
+            linked_series(datasets.load_all(self.workspace, self.version.id), self._links) if self.files else {}
+        )
+        confirmed = {crime: f"Confirmed series {each.number}" for each in self._confirmed for crime in each.members}
+        sources: dict[str, dict[str, str]] = {"column": dict(column.to_numpy())}
+        for name, labels in (("files", from_files), ("confirmed", confirmed)):
+            earlier = {pair for source in sources.values() for pair in source.items()}
+            namesakes = {label for _, label in earlier} - {label for _, label in earlier & labels.items()}
+            sources[name] = {crime: label + f" ({name})" * (label in namesakes) for crime, label in labels.items()}
+        return sources
+
     def to_learn_from(self, incidents: Incidents) -> Incidents:
         """For the default search. The column is left out, so that no label in an export reaches a score."""
-        return with_series(labelled(incidents, self._from_files), self._from_confirmations)
+        return with_series(labelled(incidents, self.sources["files"]), self.sources["confirmed"])
 
     def counts(self) -> dict[str, int]:
         """The series of two or more crimes in each source."""
-        table = datasets.load(self.workspace, self.version.id).table
-        sources = {"files": self._from_files, "confirmed": self._from_confirmations}
-        labels = {"column": table["series"]} | {name: table["incident_id"].map(each) for name, each in sources.items()}
-        return {name: int((each.value_counts() >= 2).sum()) for name, each in labels.items()}
+        ids = datasets.load(self.workspace, self.version.id).table["incident_id"]
+        return {name: int((ids.map(labels).value_counts() >= 2).sum()) for name, labels in self.sources.items()}
 
     @cached_property
     def labels_by_key(self) -> dict[str, str]:
-        """The label in `incidents` for each lasting key: a column's label, a file's link, or a series' reference."""
-        own = datasets.load(self.workspace, self.version.id).table[["incident_id", "series"]].dropna().to_numpy()
-        links = zip(self._links["incident_id"], self._links["name"].fillna(self._links["link"]), strict=True)
-        confirmed = ((member, series.reference) for series in self._confirmed for member in series.members)
-        label_of = self.incidents.table.set_index("incident_id")["series"].dropna().to_dict()
-        votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        for incident_id, key in (*own, *links, *confirmed):
-            if incident_id in label_of:
-                votes[key][label_of[incident_id]] += 1
-        return {key: labels.most_common(1)[0][0] for key, labels in votes.items()}
+        """A source's label for each lasting key: a column's label, a file's link, or a series' reference."""
+        column, from_files, confirmed = self.sources.values()
+        links = self._links[["incident_id", "link"]].to_numpy()
+        return (
+            {label: label for label in column.values()}
+            | {link: from_files[crime] for crime, link in links if crime in from_files}
+            | {series.reference: confirmed[crime] for series in self._confirmed for crime in series.members}
+        )
 
     def lasting_keys(self, names: pd.Series) -> pd.Series:
         """The key of the series that each name means, be it a label on screen or an offender in a file."""
@@ -78,7 +88,7 @@ class KnownSeries:
         """Keep an uploaded table of incidents and their offenders or series. Returns how many series it adds to."""
         incidents = datasets.load_all(self.workspace, self.version.id)
         links = read_once(self.workspace, upload_id, lambda path: read_links(path, incidents))
-        links["link"] = links["link"].where(links["name"].notna(), links["link"].map(self._offender_link))
+        links["link"] = ("series:" + links["link"]).where(links["name"].notna(), links["link"].map(self._offender_link))
         series = pd.Series(linked_series(incidents, pd.concat([self._links, links], ignore_index=True)))
         count = series[series.duplicated(keep=False) & series.index.isin(links["incident_id"])].nunique()
         if not count:
@@ -103,21 +113,13 @@ class KnownSeries:
         return pd.DataFrame([link for body in bodies for link in body], columns=["incident_id", "link", "name"])
 
     @cached_property
-    def _from_files(self) -> dict[str, str]:
-        return linked_series(datasets.load_all(self.workspace, self.version.id), self._links) if self.files else {}
-
-    @cached_property
     def _confirmed(self) -> list[Series]:
         """Hot spots, places and products imply no shared offender."""
         confirmed = list_series(self.workspace, self.version.dataset_id)
         return [series for series in confirmed if series.pattern in ("series", "spree")]
 
-    @property
-    def _from_confirmations(self) -> dict[str, str]:
-        return {member: f"Confirmed series {series.number}" for series in self._confirmed for member in series.members}
-
 
 @cached(LRUCache(4), key=lambda known: (known.workspace, known.version.id, known.key), lock=Lock())
 def _with_every_source(known: KnownSeries) -> Incidents:
-    from_files = with_series(datasets.load(known.workspace, known.version.id), known._from_files)
-    return with_series(from_files, known._from_confirmations)
+    from_files = with_series(datasets.load(known.workspace, known.version.id), known.sources["files"])
+    return with_series(from_files, known.sources["confirmed"])

@@ -1,6 +1,6 @@
 """Solved series: where their offenders turned out to be based, and the priors calibrated on them."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import asdict
 
 import pandas as pd
@@ -9,10 +9,12 @@ from core.casework.datasets import datasets
 from core.casework.layers import layers_at
 from core.casework.patterns.known_series import KnownSeries
 from core.errors import InputError
+from core.incidents.table import Incidents
 from core.profiling.bayesian.calibration import calibrate
 from core.profiling.parameters import Priors
 from core.profiling.sites import SolvedSeries, solved_series
 from core.progress import Progress
+from core.series.labels import labelled
 from core.storage.workspace import Workspace
 
 _ANCHORS, _PRIORS = "anchors", "priors"
@@ -42,17 +44,24 @@ def anchors_of(known: KnownSeries) -> dict[str, tuple[float, float]]:
     return {known.labels_by_key[key]: tuple(place) for key, place in stored.items() if key in known.labels_by_key}
 
 
+def _anchored(known: KnownSeries, anchors: Container[str]) -> Incidents:
+    """An anchor holds only for the crimes that its own source names, not for a larger series that they have joined."""
+    labels = {crime: label for source in known.sources.values() for crime, label in source.items() if label in anchors}
+    return labelled(datasets.load(known.workspace, known.version.id), labels)
+
+
 def solved_of(workspace: Workspace, version: datasets.Version) -> list[SolvedSeries]:
     """The known series that have an anchor, and enough sites to be profiled."""
-    known = KnownSeries(workspace, version)
-    anchors = anchors_of(known)
-    return solved_series(known.incidents.located().table, anchors) if anchors else []
+    anchors = anchors_of(known := KnownSeries(workspace, version))
+    return solved_series(_anchored(known, anchors).located().table, anchors) if anchors else []
 
 
 def anchor_on_file(known: KnownSeries, incident_ids: Sequence[str]) -> tuple[float, float] | None:
     """The anchor of the solved series that most of these crimes belong to."""
-    counts = known.incidents.table["series"].iloc[known.incidents.rows_among(incident_ids)].value_counts()
-    return anchors_of(known).get(counts.idxmax()) if counts.max() > len(incident_ids) / 2 else None
+    if not (anchors := anchors_of(known)):
+        return None
+    counts = _anchored(known, anchors).table.query("incident_id in @incident_ids")["series"].value_counts()
+    return anchors[counts.idxmax()] if counts.max() > len(incident_ids) / 2 else None
 
 
 def priors_of(workspace: Workspace, dataset_id: str) -> Priors | None:

@@ -6,6 +6,7 @@ Each crime is a fresh trip or falls in one of a few round patches, whose middles
 import numpy as np
 from scipy.special import gammaln, xlogy
 
+from core.profiling import parameters
 from core.profiling.bayesian.returns import Returns
 from core.profiling.parameters import GROUND_EVENNESS, LEAST_WIDTH_M, MOST_GROUNDS, WIDTH_M, WIDTH_SIGMA
 
@@ -25,8 +26,9 @@ def hunting_grounds(points: np.ndarray, weights: np.ndarray, spread_m: float, pr
         log_constant = np.log(prior) + log_fit + log_divisions - xlogy(shares, shares).sum(1) @ weights
         # Other hypotheses have the extremes: a pair or two are returns, and patches with no trips between are bases.
         roaming, in_grounds = sizes[:, 0] / weights.sum(), sizes[:, 1:]
-        mixed = (roaming < 0.6) & ((roaming > 0.04) | (count == 1))
-        worked = np.flatnonzero(mixed & (in_grounds.min(1) > 1.5) & (in_grounds.max(1) > 2.5))
+        (least, most), (smallest, largest) = parameters.ROAMING_SHARES, parameters.FEWEST_IN_GROUNDS
+        mixed = (roaming < most) & ((roaming > least) | (count == 1))
+        worked = np.flatnonzero(mixed & (in_grounds.min(1) > smallest) & (in_grounds.max(1) > largest))
         if len(worked):
             best = worked[(log_constant + log_trips)[worked].argmax()]
             found.append(Returns(fresh[best], log_constant[best], float(widths_m[best]), count))
@@ -57,7 +59,7 @@ def _fitted(points: np.ndarray, weights: np.ndarray, spread_m: float, count: int
         squares_m2 = _squares_m2(points, members @ points / sizes)
         scatter_m2 = (members * squares_m2).sum((1, 2), keepdims=True)
         returns = np.maximum(sizes - 1, 0).sum(1, keepdims=True)
-        variance = (scatter_m2 + 2 * (0.4 * spread_m) ** 2) / (2 * returns + 2) + LEAST_WIDTH_M**2
+        variance = (scatter_m2 + 2 * (parameters.GROUND_SPREADS * spread_m) ** 2) / (2 * returns + 2) + LEAST_WIDTH_M**2
         fresh = shares[:, 0] + (shares[:, 1:] / np.maximum(sizes, 1)).sum(1)
         trip_density = _trip_density(points, fresh * weights, variance)
         if done < _ROUNDS:

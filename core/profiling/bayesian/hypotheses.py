@@ -11,7 +11,7 @@ from core.profiling.bayesian.anchors import Split, by_date, by_place
 from core.profiling.bayesian.grounds import hunting_grounds
 from core.profiling.bayesian.returns import Returns, return_visits
 from core.profiling.centres import spread_m
-from core.profiling.parameters import MOST_INDEPENDENT_TRIPS, PLANE_SHARES, STREETS_PRIOR, TRANSIT_SHARE
+from core.profiling.parameters import MOST_INDEPENDENT_TRIPS, PLANE_SHARES, RETURN_SAY, STREETS_PRIOR, TRANSIT_SHARE
 from core.profiling.settings import ProfileSettings
 from core.profiling.sites import Sites
 from core.profiling.travel.distances import Plane, Travel
@@ -78,7 +78,7 @@ def hypotheses_of(places: Places, sites: Sites, settings: ProfileSettings, layer
     frontage = {travel: travel.log_frontage(points) for travel, _ in travels}
     # On open ground a favoured direction and the hedge already stand for hunting grounds.
     on_streets = [(travel, prior) for travel, prior in travels if not isinstance(travel, Plane)]
-    for split, split_prior in _splits(places, weights * (0.3 + 0.7 * fresh), settings):
+    for split, split_prior in _splits(places, weights * (RETURN_SAY + (1 - RETURN_SAY) * fresh), settings):
         ways = travels if len(split.shares) == 1 else _plainest(travels)
         options = return_visits(points, weights, split.density, places.spread_m, returning)
         if len(split.shares) == 1 and on_streets and returning:

@@ -11,7 +11,7 @@ import numpy as np
 from core.profiling.bayesian.grounds import log_width_prior
 from core.profiling.bayesian.hypotheses import Hypothesis
 from core.profiling.decay import Kernels
-from core.profiling.parameters import BETWEEN_ANCHORS, CONCENTRATION_SHARES, CONCENTRATIONS
+from core.profiling.parameters import BETWEEN_ANCHORS, CONCENTRATION_SHARES, CONCENTRATIONS, RING_FLAT_WITHIN
 from core.profiling.travel.distances import Trips
 
 
@@ -37,7 +37,7 @@ class WeighedHypothesis:
 def ring_density(distance_m: np.ndarray, reach_m: np.ndarray, ring: tuple[float, float]) -> np.ndarray:
     """The density per m² of a point at a lognormal distance, in any direction."""
     median, sigma = ring
-    distance_m = np.maximum(distance_m, 0.05 * reach_m)
+    distance_m = np.maximum(distance_m, RING_FLAT_WITHIN * reach_m)
     lognormal = np.exp(-0.5 * (np.log(distance_m / (median * reach_m)) / sigma) ** 2) / (sigma * np.sqrt(2 * np.pi))
     return lognormal / (2 * np.pi * distance_m**2) + 1e-300
 

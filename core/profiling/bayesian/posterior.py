@@ -63,13 +63,13 @@ class Posterior:
         """
         hypotheses, places = [fit.hypothesis for fit in self.fits], self.places
         weights = places.weights * (self.shares @ [s.split.home_shares(s.weights) @ s.split.shares for s in hypotheses])
-        squares = (
-            Plane().distances_m(self.grid.points, places.points) / (parameters.HEDGE_SPREADS * places.spread_m)
-        ) ** 2
+        near_m = parameters.HEDGE_SPREADS * places.spread_m
+        squares = (Plane().distances_m(self.grid.points, places.points) / near_m) ** 2
         unmapped = self.shares @ [isinstance(hypothesis.travel, Plane) for hypothesis in hypotheses]
         half_at = np.interp(unmapped, [0, 1], parameters.HEDGE_HALF_AT_SITES)
-        share = parameters.LEAST_HEDGE * unmapped + parameters.MORE_HEDGE / (1 + (half_at / places.weights.sum()) ** 3)
-        return (1 + squares) ** -1.5 @ weights, share * max(1 - self.commuter, 0)
+        more = parameters.MORE_HEDGE / (1 + (half_at / places.weights.sum()) ** parameters.HEDGE_STEEPNESS)
+        share = parameters.LEAST_HEDGE * unmapped + more
+        return (1 + squares) ** -parameters.HEDGE_TAIL @ weights, share * max(1 - self.commuter, 0)
 
 
 def _blunted(density: np.ndarray, grid: Grid) -> np.ndarray:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.profiling.decay import step_density
-from core.profiling.parameters import RETURN_SHARES, STEP_M, STEP_SIGMA, STEPS_M
+from core.profiling.parameters import LONGEST_STEP, RETURN_SHARES, STEP_M, STEP_SIGMA, STEPS_M
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ def return_visits(
     never = [Returns(np.ones(len(points)), np.log(1 - prior))] if prior < 1 else []
     if prior == 0:
         return never
-    steps_m = STEPS_M[: max(np.searchsorted(STEPS_M, 0.6 * spread_m), 1)][-8:]
+    steps_m = STEPS_M[: max(np.searchsorted(STEPS_M, LONGEST_STEP * spread_m), 1)][-8:]
     step_prior = np.exp(-0.5 * (np.log(steps_m / np.sqrt(STEP_M * spread_m)) / STEP_SIGMA) ** 2)
     squares_m2 = ((points[:, None] - points) ** 2).sum(2)
     near = step_density(squares_m2, steps_m[:, None, None])

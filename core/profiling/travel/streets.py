@@ -8,6 +8,7 @@ import numpy as np
 from core.geography.layers import Layer, Layers
 from core.geography.network import Network, street_network, with_transit
 from core.geography.projection import LocalProjection
+from core.profiling import parameters
 from core.profiling.decay import step_density
 from core.profiling.parameters import BLOCK_M, DETOUR, EDGE_M, NODE_RADIUS_M, RIDE_HELPS_BELOW
 from core.profiling.travel.addresses import Addresses
@@ -29,7 +30,7 @@ class Ground:
     def target_density(self, sites: np.ndarray, within_m: float = 0.5 * NODE_RADIUS_M) -> np.ndarray:
         """Both kinds of targets around each site, against the average."""
         gaps_m, nodes = self.network.nearby(sites, round(24 * (2 * within_m / NODE_RADIUS_M) ** 1.5))
-        return (self.targets[:, nodes] * step_density(gaps_m**2, within_m)).sum(2) + 0.05
+        return (self.targets[:, nodes] * step_density(gaps_m**2, within_m)).sum(2) + parameters.FEWEST_TARGETS
 
     def paths_m(self, nodes: np.ndarray) -> np.ndarray:
         """From these nodes to every node. Where no street joins two, the way round is long."""
@@ -61,7 +62,7 @@ class Ground:
 
 def _between_doors(paths_m: np.ndarray) -> np.ndarray:
     """Two addresses at one node are still some way apart."""
-    return np.maximum(paths_m, 0.7 * NODE_RADIUS_M)
+    return np.maximum(paths_m, parameters.BETWEEN_DOORS * NODE_RADIUS_M)
 
 
 @dataclass(frozen=True, eq=False)

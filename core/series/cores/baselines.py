@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from core.series.cores.graph import Graph
 from core.series.cores.merging import Pattern
 from core.series.cores.model import Comparisons
-from core.series.cores.parameters import LINKED_SHARES
+from core.series.cores.parameters import LINKED_SHARES, PADDING
 from core.series.cores.similarity import Feature, similarities
 
 LARGEST_CLUSTER = 300
@@ -106,9 +106,8 @@ def cluster_baseline(
 def distance_times_days(comparisons: Comparisons) -> tuple[list[Pattern], float]:
     """Chains of crimes with a small product of distance and days apart, and the cut that was used."""
     space_time, left, right = comparisons.space_time, comparisons.left, comparisons.right
-    # Without the tenths, any two crimes on one day or at one address would be as close as can be.
-    distance = space_time.metres_apart(left, right) / space_time.scale_m + 0.1
-    wait = space_time.days_apart(left, right) / space_time.scale_days + 0.1
-    pairs = Graph(len(comparisons.incidents), left, right, 0.1 / np.sqrt(distance * wait))
+    distance = space_time.metres_apart(left, right) / space_time.scale_m + PADDING
+    wait = space_time.days_apart(left, right) / space_time.scale_days + PADDING
+    pairs = Graph(len(comparisons.incidents), left, right, PADDING / np.sqrt(distance * wait))
     cut = pairs.threshold_for(LINKED_SHARES["single"])
     return patterns_of(_components(pairs.above(cut)), pairs), cut

@@ -35,10 +35,9 @@ class Comparisons:
     def default_weights(self) -> np.ndarray:
         """Each feature's importance over its range here, so that text, which never matches fully, has its say."""
         sample = self.similarities[:: len(self.similarities) // 50_000 + 1]
-        reach = np.quantile(sample, 0.99, axis=0) - sample.mean(axis=0, dtype=float)
-        weights = np.array([parameters.IMPORTANCE.get(feature.key, 1.0) for feature in self.features]) / np.maximum(
-            reach, 0.25
-        )
+        reach = np.quantile(sample, parameters.RANGE_QUANTILE, axis=0) - sample.mean(axis=0, dtype=float)
+        importance = np.array([parameters.IMPORTANCE.get(feature.key, 1.0) for feature in self.features])
+        weights = importance / np.maximum(reach, parameters.LEAST_RANGE)
         return weights / weights.sum()
 
     @cached_property

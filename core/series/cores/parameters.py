@@ -10,6 +10,7 @@ MOST_LOCAL_CHANGE = 3.0  # how far a hotspot or a suburb may change that scale
 HOUR_KERNEL_H = 4.0  # the paper's
 GROUP_CREDIT = 0.5  # for two values of one group, against two equal ones
 IMPORTANCE = {"place": 2.0, "days": 2.7, "weekday": 0.3}  # against an M.O. field's 1, before training
+RANGE_QUANTILE, LEAST_RANGE = 0.99, 0.25  # a weight is its importance over its range, from the mean up to this
 
 # The similarity graph, and what makes a core, where the settings leave them open
 LINKED_SHARE = 0.4  # Δ leaves this share of crimes with an edge
@@ -46,4 +47,5 @@ FULL_SAY_SPREADS = 2 / 3  # a feature with less weight has less say
 
 # Baselines and rank scores
 LINKED_SHARES = {"single": 0.3, "average": 0.55, "complete": 0.8}  # at the default cut: the stricter, the lower it is
+PADDING = 0.1  # in scales: without it, distance times days is 0 for any two crimes on one day or at one address
 MIDDLING_STRENGTH, MIDDLING_FIT_STRENGTH = 0.25, 5.0  # score a half, for a baseline's cluster and a grown pattern

@@ -8,7 +8,7 @@ import numpy as np
 from core.series.evidence.description import Description
 from core.series.evidence.features.features import allowing_change
 from core.series.evidence.model import EvidenceModel
-from core.series.evidence.parameters import HABITS_CHANGE, MATCH_AT_LEAST
+from core.series.evidence.parameters import ALIKE_ABOVE, HABITS_CHANGE, MATCH_AT_LEAST
 from core.series.evidence.sets import Sets, Trials
 from core.words import in_sentence, listed
 
@@ -39,7 +39,8 @@ def _weights_by_feature(model: EvidenceModel, active: np.ndarray, closed: list[n
 
 
 def _match(name: str, now: Description, then: Description, weights: dict[str, float]) -> Match:
-    total, telling = sum(weights.values()), sorted((f for f in weights if weights[f] > 0.3), key=lambda f: -weights[f])
+    total = sum(weights.values())
+    telling = sorted((f for f in weights if weights[f] > ALIKE_ABOVE), key=lambda f: -weights[f])
     alike = [in_sentence(now.label(feature)) for feature in telling if now.shared(feature) and then.shared(feature)]
     times = f"{float(f'{np.exp(min(total, np.log(1000))):.1g}'):,.0f}"
     odds = f"{'at least' if total > np.log(1000) else 'about'} {times} times likelier for one offender than for two"

@@ -37,14 +37,11 @@ def confidences(features: EvidenceFeatures, prior: Prior, found: Consensus) -> n
     """
     sets, days = found.sets, features.dates.days[found.sets.members]
     strength = np.arcsinh(features.log_odds(prior, sets) / (sets.sizes - 1))
-    length = np.log((days[sets.bounds[1:] - 1] - days[sets.bounds[:-1]] + 3) / parameters.USUAL_DAYS)
+    span_days = days[sets.bounds[1:] - 1] - days[sets.bounds[:-1]]
+    length = np.log((span_days + parameters.PADDING_DAYS) / parameters.USUAL_DAYS)
     scarcity = min(np.log(prior["share"][1] / prior["share"][2] / parameters.USUAL_LINKED_SHARE), 0)
-    support = parameters.LOGIT["purity"] * logit(0.03 + 0.94 * found.purity) + parameters.LOGIT["strength"] * strength
-    drawn = expit(
-        support
-        - parameters.LOGIT["length"] * length
-        + parameters.LOGIT["scarcity"] * scarcity
-        + parameters.LOGIT["constant"]
-    )
+    terms, margin = parameters.LOGIT, parameters.PURITY_MARGIN
+    support = terms["purity"] * logit(margin + (1 - 2 * margin) * found.purity) + terms["strength"] * strength
+    drawn = expit(support - terms["length"] * length + terms["scarcity"] * scarcity + terms["constant"])
     surging = sets.total(features.dates.in_surge[sets.members]) / sets.sizes
     return drawn * (1 - _doubt_of_site(features, sets)) * (1 - (1 - parameters.IN_SURGE) * surging)

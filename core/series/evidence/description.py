@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from core.series.evidence.surroundings import Surroundings
-from core.series.reasons import Reason
+from core.series.reasons import WORTH_SAYING, Reason
+from core.timing.as_of import days_covered
 from core.units import Units
 from core.words import chance, counted, in_sentence, listed
 
 _LABELS = {"place": "Place", "days": "Dates", "hours": "Time of day", "offence": "Offence", "narrative": "Narrative"}
-_WORTH_SAYING = 0.25
 
 
 def _apart(days: float) -> str:
@@ -73,10 +73,10 @@ class Description(Surroundings):
         return f"{inside} within {self.units.distance(self.radius_m)} of their centre; {chance(share)} of other {noun}"
 
     def _shared_days(self) -> str:
-        usual = self.peers_within(self.radius_m)[0] * min(self.days / (np.ptp(self.model.features.dates.days) + 1), 1)
+        size, days = self.extent
+        usual = self.peers_within(self.radius_m)[0] * min(days / days_covered(self.model.incidents), 1)
         expected = "under 0.1" if usual < 0.1 else f"{usual:,.{int(usual < 10)}f}"
-        days = counted(self.days, "day")
-        return f"{len(self.members)} in {days}; that area averages {expected} other {self.peers[1]} in that time"
+        return f"{size} in {counted(days, 'day')}; that area averages {expected} other {self.peers[1]} in that time"
 
     def _shared_traits(self, column: str) -> str | None:
         having, known = self.counts
@@ -115,13 +115,13 @@ class Description(Surroundings):
 
     def sentence(self, shared: list[Reason]) -> str:
         """The set in one line. Narratives stay out of it, since it travels in exports."""
-        size = len(self.members)
+        size, days = self.extent
         where = "at one map point" if self.radius_m < 1 else f"within {self.units.distance(self.radius_m)} of one spot"
-        telling = [r for r in shared if r.weight >= _WORTH_SAYING and r.feature not in ("place", "days", "narrative")]
+        telling = [r for r in shared if r.weight >= WORTH_SAYING and r.feature not in ("place", "days", "narrative")]
         marks = [mark for reason in telling for mark in self._marks(reason)]
         marked = f"marked by {listed(marks[:3])}" if marks else "with no unusual M.O. or time of day in common"
-        mostly = "" if self.inside == size else "mostly "
-        return f"{counted(size, 'crime')} in {counted(self.days, 'day')}, {mostly}{where}, {marked}."
+        mostly = "" if self.inside >= max(size, len(self.members)) else "mostly "
+        return f"{counted(size, 'crime')} in {counted(days, 'day')}, {mostly}{where}, {marked}."
 
     def _own_place(self, crime: int, others: np.ndarray) -> str:
         place = self.model.features.place

@@ -6,7 +6,7 @@ import numpy as np
 
 from core.series.evidence.description import Description
 from core.series.evidence.model import EvidenceModel
-from core.series.evidence.weighing import Weighing, best_fits, weigh
+from core.series.evidence.weighing import Weighing, best_fits, rivalry, weigh
 from core.series.reasons import Explanation, Fit, Reason
 
 NEAR_MISSES = 10
@@ -22,7 +22,8 @@ def _fits(described: Description, weighing: Weighing, probabilities: np.ndarray)
             if (words := described.of_crime(feature, weighing.crimes[k]))
         ]
         if weighing.claimed[k] >= 0.5:
-            reasons.append(Reason("rival", "Other series", "Also fits a different series", float(weighing.rivalry[k])))
+            weight = float(rivalry(weighing.claimed[k]))
+            reasons.append(Reason("rival", "Other series", "Also fits a different series", weight))
         fits.append(Fit(incident_id, float(probabilities[k]), tuple(sorted(reasons, key=lambda r: -r.weight))))
     return tuple(fits)
 
@@ -66,7 +67,7 @@ def similar(described: Description, top: int = 20) -> tuple[Fit, ...]:
     return _fits(described, best, best.probabilities)
 
 
-def fit_reports(described: Description, report_ids: Iterable[str], at_least: float = 0.2) -> tuple[Fit, ...]:
+def fit_reports(described: Description, report_ids: Iterable[str], at_least: float) -> tuple[Fit, ...]:
     """Those of the reports that fit the set, best first. Its own members and reports with no place are skipped."""
     reports = np.setdiff1d(described.model.crimes_among(report_ids), described.members)
     if not len(reports):

@@ -9,7 +9,7 @@ from core.series.evidence.features.traits import Traits
 from core.series.evidence.model import EvidenceModel
 from core.series.evidence.sets import Sets, lowest
 from core.timing.hours import PeakHours, peak_hours
-from core.timing.tempo import span_days
+from core.timing.tempo import Tempo, span_days
 
 NEARBY_CRIMES = 300
 _FEWEST_PEERS = 30
@@ -17,11 +17,12 @@ _FEWEST_PEERS = 30
 
 @dataclass(frozen=True, eq=False)
 class Surroundings:
-    """`members` are ascending crimes. `known_peak` is the whole series', if the model lacks some of it."""
+    """`members` are ascending crimes. `known_peak` and `tempo` are the whole series', which may have more."""
 
     model: EvidenceModel
     members: np.ndarray
     known_peak: PeakHours | None = None
+    tempo: Tempo | None = None
 
     @cached_property
     def peak(self) -> PeakHours:
@@ -51,9 +52,11 @@ class Surroundings:
         return int((self.metres[self.members] <= self.radius_m).sum())
 
     @cached_property
-    def days(self) -> int:
-        """Calendar days from the first crime to the last, both counted."""
-        return span_days(self.model.incidents.table.iloc[self.model.features.rows[self.members]])
+    def extent(self) -> tuple[int, int]:
+        """How many crimes, in how many calendar days."""
+        if self.tempo:
+            return self.tempo.count, self.tempo.span_days
+        return len(self.members), span_days(self.model.incidents.table.iloc[self.model.features.rows[self.members]])
 
     @cached_property
     def _others(self) -> np.ndarray:

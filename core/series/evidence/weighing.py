@@ -14,7 +14,7 @@ from core.series.evidence.prior import log_joining_odds, widened
 from core.series.evidence.sets import Sets, Trials, lowest
 
 
-def _rivalry(claimed: np.ndarray) -> np.ndarray:
+def rivalry(claimed: np.ndarray) -> np.ndarray:
     return np.log1p(-claimed * (1 - CLAIM_DOUBT))
 
 
@@ -34,11 +34,6 @@ class Weighing:
     def probabilities(self) -> np.ndarray:
         """The probability of belonging, which never claims certainty."""
         return np.minimum(expit(self.log_odds), SUREST)
-
-    @property
-    def rivalry(self) -> np.ndarray:
-        """What other series' claims take from the log odds."""
-        return _rivalry(self.claimed)
 
     def best(self, count: int) -> "Weighing":
         kept = np.argsort(-self.log_odds, kind="stable")[:count]
@@ -72,7 +67,7 @@ def weigh(model: EvidenceModel, members: np.ndarray, crimes: np.ndarray, narrati
         parts["narrative"] = narrative[crimes] - np.clip(narrative[crimes], 0, retold)
     claimed = _claimed_elsewhere(model, sample, crimes)
     joining = log_joining_odds(model.prior).take(sets.sizes[trials.which], mode="clip")
-    log_odds = sum(parts.values()) + joining + _rivalry(claimed)
+    log_odds = sum(parts.values()) + joining + rivalry(claimed)
     # The dates' ratio is of rates, which carries the long odds against any one crime. Those are not the dates' doing.
     parts["days"] += np.log(len(model.features) / (len(members) + 1))
     return Weighing(crimes, parts, claimed, log_odds)

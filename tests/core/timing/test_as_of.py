@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from core.incidents.table import Incidents
-from core.timing.as_of import runs_to
+from core.timing.as_of import days_covered, runs_to
 from tests.core.timing.test_trends import END, daily, incidents_of
 
 
@@ -12,6 +12,11 @@ from tests.core.timing.test_trends import END, daily, incidents_of
 @pytest.mark.parametrize("strays", [[], [-3650], [-40, -365, -365, -3650]])
 def test_stray_later_dates_are_ignored(a_day, strays):
     assert runs_to(incidents_of({"North": [*daily(a_day), *strays]})) == END.date()
+
+
+@pytest.mark.parametrize("strays", [[], [-3650], [3650], [-3650, 900, 3650]])
+def test_stray_dates_at_either_end_do_not_lengthen_the_data(strays):
+    assert days_covered(incidents_of({"North": [*range(200), *range(200), *strays]})) == 200
 
 
 def test_a_rare_offence_runs_to_its_last_incident():

@@ -56,7 +56,15 @@ def test_one_date_has_no_tempo():
 def test_a_mistyped_year_is_left_out_and_said_to_be():
     tempo = tempo_of(crimes([0, 7, 14, 3650]), on_day(15))
     assert tempo.words.startswith("3 crimes in 15 days: about one every 7 days. Nothing in the 1 day to")
-    assert tempo.words.endswith("Left out: 1 dated later.")
+    assert tempo.words.endswith("Left out: 1 with a doubtful date.")
+
+
+def test_a_mistyped_end_date_does_not_revive_a_series():
+    dated = crimes([0, 7, 14, 21])
+    dated.loc[3, "occurred_to"] += pd.Timedelta(days=365)
+    words = tempo_of(dated, on_day(300)).words
+    assert words.startswith("3 crimes in 15 days")
+    assert words.endswith("It has probably ended. Left out: 1 with a doubtful date.")
 
 
 def test_with_no_silence_the_chance_of_more_is_that_of_a_longer_series():

@@ -82,7 +82,8 @@ def _wave(days: np.ndarray, at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The first and last day of the run of ascending `days` round each moment."""
     span = min(2 * parameters.WAVE_CRIMES, len(days) - 1)
     first = np.clip(np.searchsorted(days, at) - parameters.WAVE_CRIMES, 0, len(days) - 1 - span)
-    return np.minimum(days[first], at - 3.5), np.maximum(days[first + span], at + 3.5)
+    half = parameters.SHORTEST_WAVE_DAYS / 2
+    return np.minimum(days[first], at - half), np.maximum(days[first + span], at + half)
 
 
 def _per_day(days: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from core.series.evidence.features.traits import Traits
-from core.series.evidence.parameters import CONSISTENCIES, FIELD_HABIT, FLATTENING, OFFENCE_CONSISTENCIES
+from core.series.evidence.parameters import CONSISTENCIES, FIELD_HABIT, FLATTENING, OFFENCE_CONSISTENCIES, TOP_HABIT
 from core.series.evidence.prior import Prior, shares
 from core.series.evidence.sets import Sets, Trials, posterior
 
@@ -54,7 +54,7 @@ class HabitEvidence:
             traits.known.astype(np.float32),
             traits.padded(has.indices.astype(np.int16), 0),
             traits.padded((1 / expected).astype(np.float32), 0),
-            np.minimum(flat * scale, 0.95),
+            np.minimum(flat * scale, TOP_HABIT),
             np.reshape(keeping, (-1, len(CONSISTENCIES))).T.astype(np.float32),
         )
 

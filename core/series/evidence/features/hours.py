@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from core.series.evidence.parameters import LOOSE_H, OFF_HOURS, TIGHT_H, USUAL_HOURS_CRIMES
+from core.series.evidence.parameters import LOOSE_H, OFF_HOURS, SMOOTHING_H, TIGHT_H, USUAL_HOURS_CRIMES
 from core.series.evidence.prior import Prior, shares
 from core.series.evidence.sets import Sets, Trials, blocks, posterior
 from core.timing.hours import aoristic
@@ -22,7 +22,7 @@ def _bells(peaks: np.ndarray, width_hours: float) -> np.ndarray:
 
 
 _HABITS = np.vstack([_bells(np.arange(16) * 1.5, TIGHT_H), _bells(np.arange(8) * 3.0, LOOSE_H)])
-_SMOOTHING = _bells(_HOURS, 1.0)
+_SMOOTHING = _bells(_HOURS, SMOOTHING_H)
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from core.incidents.table import Incidents
+from core.series.evidence import parameters
 from core.series.evidence.features.background import areas_of
 from core.series.evidence.parameters import SEASON_DAYS, SMALL_AREA_CRIMES, STRENGTHS, WORTH_LEANING
 
@@ -98,14 +99,15 @@ def _given_other_traits(traits: Traits) -> np.ndarray:
     chances = (traits.has.T @ traits.known.astype(np.float32))[:, traits.fields]
     expected = chances * usual
     # One series can by itself put two rare traits together a few times.
-    excess = np.sign(together - expected) * np.maximum(np.abs(together - expected) - 2 * np.sqrt(expected) - 3, 0)
-    given = np.clip(usual + excess / (chances + 5), usual / 4, 0.99)
+    beyond = np.abs(together - expected) - 2 * np.sqrt(expected) - parameters.PAIRED_BY_A_SERIES
+    excess = np.sign(together - expected) * np.maximum(beyond, 0)
+    given = np.clip(usual + excess / (chances + parameters.PAIRING_CRIMES), usual / 4, 0.99)
     given = np.pad(np.log(given / usual), (0, 1)).astype(np.float32)
     table = traits.padded(traits.has.indices, len(usual))
     lifts = np.zeros(table.shape, np.float32)
     for slot in range(1, table.shape[1]):
         options = given[table[:, :slot], table[:, slot, None]]
-        lifts[:, slot] = np.where(options.max(axis=1) > 0.1, options.max(axis=1), options.mean(axis=1))
+        lifts[:, slot] = np.where((best := options.max(axis=1)) > parameters.PAIRING_LIFT, best, options.mean(axis=1))
     return usual[traits.has.indices] * np.exp(lifts[table < len(usual)])
 
 

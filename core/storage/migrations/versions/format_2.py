@@ -20,9 +20,9 @@ def upgrade() -> None:
         "SELECT id, created_at, :body, dataset_id, 'File of offenders', '' FROM documents WHERE id = :id"
     )
     for row_id, body in db.execute(text("SELECT id, body FROM documents WHERE name = 'offender links'")).all():
-        # S1, S2 and so on stood for offenders, and were no relation to a column's series of the same name.
+        # S1, S2 and so on may have stood for offenders, so a later file's series of that name is no relation.
         links = [
-            (crime, f"offender:{name}", None) if re.fullmatch(r"S[1-9]\d*", name) else (crime, name.casefold(), name)
+            (crime, ("offender:" if re.fullmatch(r"S[1-9]\d*", name) else "series:") + name.casefold(), name)
             for crime, name in json.loads(body).items()
         ]
         db.execute(insert, {"id": row_id, "body": json.dumps(links)})

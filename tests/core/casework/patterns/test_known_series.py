@@ -11,7 +11,7 @@ from core.casework.patterns import curation, fitting
 from core.casework.patterns.confirmed import Change
 from core.casework.patterns.known_series import KnownSeries
 from core.casework.patterns.searches import NotSearchedError, Search, store_weights, stored_weights
-from core.casework.profiles.solved import add_anchors, solved_of
+from core.casework.profiles.solved import add_anchors, anchor_on_file, solved_of
 from core.errors import InputError
 from core.progress import silent
 from core.series.settings import DetectionSettings
@@ -31,7 +31,7 @@ def version(workspace):
 @pytest.fixture
 def add(workspace):
     def add(version, links, header="incident,offender"):
-        content = io.BytesIO("\n".join([header, *links.split()]).encode())
+        content = io.BytesIO("\n".join([header, *links.split()]).replace("_", " ").encode())
         upload_id = stage_upload(workspace, content, "links.csv", "analyst")
         return KnownSeries(workspace, version).add_file(upload_id, "links.csv", "analyst")
 
@@ -92,12 +92,36 @@ def test_anchors_attach_by_offender_series_name_or_label_and_no_name_is_kept(wor
         assert [name for name in backup.namelist() if b"zebedee" in backup.read(name).lower()] == []
 
 
-def test_a_series_in_two_sources_is_solved_once(workspace, version):
-    table = datasets.load(workspace, version.id).table.dropna(subset="series")
-    label, members = next(iter(table.groupby("series")["incident_id"]))
-    confirmed = curation.confirm(workspace, version.dataset_id, list(members[:4]), BY)
-    anchor(workspace, version, label, confirmed.reference)
-    assert [len(solved.sites) for solved in solved_of(workspace, version)] == [6]
+def test_a_crime_in_two_sources_is_solved_once(workspace, version):
+    confirmed = curation.confirm(workspace, version.dataset_id, [f"s0-00{n}" for n in range(4)], BY)
+    anchor(workspace, version, "S0")
+    assert [(solved.name, len(solved.sites)) for solved in solved_of(workspace, version)] == [("S0", 6)]
+    anchor(workspace, version, confirmed.reference)
+    assert [(solved.name, len(solved.sites)) for solved in solved_of(workspace, version)] == [("Confirmed series 1", 4)]
+
+
+def test_the_halves_of_a_labelled_series_keep_their_own_anchors(workspace, version):
+    halves = [[f"s0-00{n}" for n in numbers] for numbers in ((0, 1, 2), (3, 4, 5))]
+    references = [curation.confirm(workspace, version.dataset_id, half, BY).reference for half in halves]
+    add_anchors(workspace, version, pd.DataFrame({"series_id": references, "latitude": [48.1, 47.9], "longitude": 2.0}))
+    assert [solved.latitude for solved in solved_of(workspace, version)] == [48.1, 47.9]
+    assert [anchor_on_file(KnownSeries(workspace, version), half) for half in halves] == [(48.1, 2), (47.9, 2)]
+
+
+def test_a_name_in_two_sources_is_one_series_only_if_they_share_a_crime(workspace, version, add):
+    add(version, "b001,S0 b002,S0 b003,S0 s1-000,S1 b011,S1 b012,S1", "incident,series")
+    sizes = KnownSeries(workspace, version).incidents.table["series"].value_counts().to_dict()
+    assert sizes == {"S0": 6, "S0 (files)": 3, "S1": 8, "S2": 6}
+    assert anchor(workspace, version, "S0", "S0 (files)", "S1") == 3
+    assert {solved.name: len(solved.sites) for solved in solved_of(workspace, version)} == {
+        name: sizes[name] for name in ("S0", "S0 (files)", "S1")
+    }
+
+
+def test_a_series_named_like_a_numbered_offender_stays_apart(workspace, version, add):
+    add(version, "b001,alpha b002,alpha")
+    add(version, "b005,Offender_1 b006,Offender_1", "incident,series")
+    assert together(KnownSeries(workspace, version)) == [["b001", "b002"], ["b005", "b006"]]
 
 
 def test_files_and_confirmations_teach_the_default_search_and_a_column_does_not(workspace, version, add, monkeypatch):

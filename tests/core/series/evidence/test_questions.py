@@ -91,9 +91,11 @@ def test_unknown_or_no_ids_are_refused(model, ids, message):
 
 
 def test_only_the_new_reports_that_fit_are_offered(model):
-    fits = questions.fit_reports(about(model, SKYLIGHT[:-1]), [SKYLIGHT[-1], SKYLIGHT[0], "B-1", "B-2", "unplaced"])
+    fits = questions.fit_reports(
+        about(model, SKYLIGHT[:-1]), [SKYLIGHT[-1], SKYLIGHT[0], "B-1", "B-2", "unplaced"], 0.2
+    )
     assert [fit.incident_id for fit in fits] == SKYLIGHT[-1:]
-    assert questions.fit_reports(about(model, SKYLIGHT), []) == ()
+    assert questions.fit_reports(about(model, SKYLIGHT), [], 0.2) == ()
 
 
 def test_a_closed_series_is_matched_by_mo_years_later():
