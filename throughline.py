@@ -4,8 +4,8 @@
     found = throughline.detect(incidents)
     throughline.profile(found.crimes(1)).to_figure()
 
-The keywords are the command line's options. Nothing here starts a server or touches a workspace, and whatever you
-can put right is an `InputError`. docs/python.md has the rest.
+The keywords are the command line's options. Nothing here starts a server or touches a workspace, and a fault in
+the data or a setting is an `InputError`. docs/python.md has the rest.
 """
 
 from collections.abc import Iterable, Mapping
@@ -133,13 +133,13 @@ class CandidateSeries:
         """Write SERIES.csv."""
         write_csv([self.to_frame()], Path(path))
 
-    def crimes(self, series_id: int) -> pd.DataFrame:
+    def crimes(self, series_id: int | str) -> pd.DataFrame:
         """One candidate's incidents in full, which `profile` takes as they are."""
-        if series_id not in range(1, len(self) + 1):
+        if (number := int(series_id) if str(series_id).isdecimal() else 0) not in range(1, len(self) + 1):
             raise InputError(f"There is no series {series_id!r}; the search found {len(self):,}, numbered from 1.")
-        members = self._incidents.take(self._incidents.rows_among(self._candidates[series_id - 1].incident_ids))
+        members = self._incidents.take(self._incidents.rows_among(self._candidates[number - 1].incident_ids))
         crimes = _with_times(clean_table(members).drop(columns="series").dropna(axis=1, how="all"))
-        return crimes.assign(series_id=series_id)[["series_id", *crimes.columns.drop("series_id", errors="ignore")]]
+        return crimes.assign(series_id=number)[["series_id", *crimes.columns.drop("series_id", errors="ignore")]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -303,7 +303,8 @@ def similar(
     """Rank the incidents likeliest to belong with each query's. The other arguments are as for `detect`.
 
     Args:
-        queries: A list of incident ids, several lists by name, or a table of `query_id` and `incident_id`.
+        queries: Incident ids, several lists of them by name, or a table of `incident_id`, with `query_id` or
+            `series_id` for a query each.
         top: How many incidents to rank for each query.
     """
     from core.series.evidence.model import search_file
@@ -311,13 +312,9 @@ def similar(
 
     if top < 1:
         raise InputError(f"The top {top} holds no incident; ask for 1 or more.")
-    if isinstance(queries, Table):
-        wanted = lookups.read_queries(queries)
-    else:
-        by_name = queries if isinstance(queries, Mapping) else {"1": queries}
-        wanted = {name: [str(each) for each in _several(ids)] for name, ids in by_name.items()}
-    model = search_file(*_searched_and_training(incidents, train, labels), progress)
-    return SimilarCrimes(rank_similar(model, wanted, top, progress))
+    searched, training = _searched_and_training(incidents, train, labels)
+    wanted = _queries(queries, searched.ids)
+    return SimilarCrimes(rank_similar(search_file(searched, training, progress), wanted, top, progress))
 
 
 @worded(_REMEDIES)
@@ -357,6 +354,8 @@ def profile(
 
     if unknown := reading.keys() - ReadingKeywords.__optional_keys__:
         raise TypeError(f"profile() got an unexpected keyword argument {min(unknown)!r}")
+    if isinstance(sites, CandidateSeries):
+        raise InputError("Not every candidate is a series; profile one that you believe in, as in found.crimes(1).")
     travel = _given(metric=metric, stretch=stretch, bearing_deg=bearing)
     settings = ProfileSettings(model, **travel, **_given(decay=decay, buffer_m=buffer, f=f, g=g, anchors=anchors))
     source = sites.to_frame().query("not fallback_place") if isinstance(sites, IncidentTable) else sites
@@ -369,6 +368,15 @@ def profile(
     left_out = [f"{counted(dropped, 'row')} left out for having no usable place or series."] * bool(dropped)
     batch.notes[:0] = [*left_out, *table.attrs["notes"]]
     return GeographicProfiles(batch, progress)
+
+
+def _queries(queries: Table | Mapping[str, Iterable[str]] | Iterable[str], ids: pd.Index) -> dict[str, list[str]]:
+    if isinstance(queries, pd.DataFrame) and "query_id" not in queries:
+        queries = queries.assign(query_id=queries.get("series_id", 1))
+    if isinstance(queries, Table) and not (isinstance(queries, str) and queries in ids):
+        return lookups.read_queries(queries)
+    by_name = queries if isinstance(queries, Mapping) else {"1": queries}
+    return {name: [str(each) for each in _several(members)] for name, members in by_name.items()}
 
 
 def _given(**keywords: Any) -> dict[str, Any]:
@@ -402,6 +410,8 @@ def _read_options(
 def _read(source: IncidentTable | Table, options: ReadOptions) -> IncidentTable:
     if isinstance(source, IncidentTable):
         return source
+    if isinstance(source, pd.DataFrame) and source.empty:
+        raise InputError("The DataFrame has no rows; check how it was filtered.")
     reading = read_export(source, options)
     return IncidentTable(reading.report, reading.incidents, options)
 

@@ -108,6 +108,23 @@ def test_an_error_names_the_keyword_that_answers_it(incidents):
         throughline.profile(frame, day_first=True)
 
 
+def test_a_query_may_be_one_id_or_a_series_crimes(incidents, found):
+    def ranked(queries):
+        return throughline.similar(incidents, queries, top=3).to_frame()
+
+    assert_frame_equal(ranked("SKY-1"), ranked(["SKY-1"]))
+    assert_frame_equal(ranked(found.crimes("2")), ranked({"2": found.crimes(2)["incident_id"]}))
+
+
+def test_easy_slips_are_named(found):
+    with pytest.raises(throughline.InputError, match=r"found\.crimes\(1\)"):
+        throughline.profile(found)
+    with pytest.raises(throughline.InputError, match="DataFrame has no rows"):
+        throughline.read_incidents(town.town_rows().query("offence == 'Piracy'"))
+    with pytest.raises(TypeError, match=r"profile\(\) .* 'bufer'"):
+        throughline.profile(found.crimes(1), bufer=100)
+
+
 def test_labels_teach_and_a_series_column_does_not(incidents, found):
     labelled = town.town_rows().assign(series=lambda rows: rows["incident_id"].str.extract("(CEL|SKY)")[0])
     assert_frame_equal(throughline.detect(labelled).to_frame(), found.to_frame())

@@ -187,5 +187,6 @@ def save(_: int, request: dict[str, Any] | None, __: list[Any], on_series_page: 
     else:
         dismissals.restore(workspace, dataset_id, choice.reference)
     audit("edit", what=asked["action"], dataset=dataset_id, series=showing.get("series", choice.reference))
-    navigate(**dict.fromkeys(("series", "selection", "learn", "tab")) | showing if on_series_page else {})
+    address = dict.fromkeys(("series", "selection", "learn", "tab")) | showing | {"dataset": dataset_id}
+    navigate(**address if on_series_page else {})
     return False

@@ -55,10 +55,10 @@ def shared_reasons(dossier: Dossier) -> list[Reason]:
 
 
 def draft(dossier: Dossier, snapshot: Snapshot) -> BulletinText:
-    """BulletinText that can be issued as it stands."""
+    """Text that can be issued as it stands."""
     shared = shared_reasons(dossier)
     steps = ["Compare new reports with this pattern, and send matches to the crime analyst."]
-    if dossier.status != "closed":
+    if dossier.status != "closed" and not dossier.quiet:
         when = " at the peak hours" * any(reason.feature == "hours" for reason in shared)
         steps.insert(0, f"While the series lasts, patrol around the numbered crimes{when}.")
     if snapshot.profiles:

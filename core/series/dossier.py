@@ -77,6 +77,7 @@ class Dossier:
     hours: str = ""
     week: tuple[tuple[float, ...], ...] = ()
     as_of: date | None = None
+    quiet: bool = False
 
     @property
     def period(self) -> str:

@@ -27,10 +27,10 @@ def _last_steady(days: np.ndarray) -> int:
     return int(steady[-1] if steady.size else days[-1])
 
 
-def days_covered(incidents: Incidents) -> int:
-    """How long the data runs, ignoring a few mistyped dates at either end."""
-    days = start_days(incidents)
-    return _last_steady(days) + _last_steady(-days[::-1]) + 1
+def covered(days: np.ndarray) -> tuple[int, int]:
+    """The start of the first of these days and the end of the last, ignoring a few mistyped ones at either end."""
+    whole = np.sort(np.floor(days))
+    return -_last_steady(-whole[::-1]), _last_steady(whole) + 1
 
 
 def runs_to(incidents: Incidents) -> date:

@@ -27,11 +27,9 @@ def _results(evaluations: Evaluations, tab: str) -> list[Component] | None:
         evaluation = evaluations.of_series()
         return series_results(evaluation) if evaluation else None
     if not evaluations.solved:
-        words = (
-            "Profiles are tested on solved series: known series whose offender's address is on file. There are none."
-        )
-        add = dcc.Link("Add addresses on the map page", href=link("/map", dataset=evaluations.version.dataset_id))
-        return [panel("No solved series", empty_state(words, add))]
+        words = "Profiles are tested on solved series: known series whose offender's address is on file."
+        solved = link("/map", dataset=evaluations.version.dataset_id, tab="solved")
+        return [panel("No solved series", empty_state(words, dcc.Link("Add addresses on the map page", href=solved)))]
     accuracy = evaluations.of_profiles()
     return profile_results(accuracy, evaluations.workspace.units) if accuracy else None
 

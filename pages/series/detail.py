@@ -104,7 +104,8 @@ def _accuracy(search: Search) -> Component:
     known = search.known.incidents
     curve = run_curve(search.models.run.candidates, known.take(known.ids.isin(search.incidents.ids)), cut)
     if curve is not None:
-        return precision_recall(curve)
+        caveat = "Series that taught the search flatter it here. Evaluation scores only series that it has not seen."
+        return html.Div([precision_recall(curve), html.P(caveat, className="soft")])
     evaluation = dcc.Link(
         "Test it on series planted in your data", href=link("/evaluation", dataset=search.version.dataset_id)
     )

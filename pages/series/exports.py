@@ -22,7 +22,7 @@ from core.words import counted
 
 def _on_screen(request: dict[str, Any], chosen: str | None, tab: str | None = None) -> OnScreen:
     if not chosen:
-        raise InputError("No series is open; choose one from the list.")
+        raise InputError("No series is open; choose one from the list once the search has finished.")
     search = Search.from_request(current_workspace(), request)
     choice, settings = resolve(search, chosen), [("Method", search.settings.method)]
     dossier = dossier_in(search, choice)

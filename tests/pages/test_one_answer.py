@@ -88,3 +88,12 @@ def test_a_mistyped_year_does_not_thin_the_usual_rate(workspace, tmp_path):
         return described(search, town.SKYLIGHT).shared("days")
 
     assert expected(2062) == expected(2016) == expected(2026)
+
+
+def test_a_series_that_has_ended_is_not_briefed_as_active_or_patrolled(analyst, workspace, imported):
+    curation.confirm(workspace, imported.dataset_id, town.CELLAR, Change("analyst"))
+    request = searched(Search(workspace, imported)).as_request()
+    for reference, ended in (("n1", False), ("n2", True)):
+        printed = bulletin(analyst, "series", {"series-search.data": request, "series-chosen.data": reference})
+        slide = pdf_pages(analyst.get(f"/download/briefing/{imported.id}?series={reference}").content)[-1]
+        assert (holds(printed, "probably ended"), "patrol" not in printed, "Gone quiet:" in slide) == (ended,) * 3

@@ -68,6 +68,7 @@ def _dossier(search: Search, choice: SeriesChoice) -> Dossier:
         confidence=choice.confidence,
         is_probability=choice.is_probability,
         tempo=tempo.words if tempo else "",
+        quiet=bool(tempo and tempo.quiet),
         hours=description.peak.words,
         week=tuple(map(tuple, hour_by_weekday(incidents.table.iloc[rows]).round(3).tolist())),
         as_of=datasets.as_of(search.workspace, search.version.id),

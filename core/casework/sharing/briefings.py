@@ -80,6 +80,7 @@ class Briefing:
         heat = snapshot.profiles[0].heat if snapshot.profiles else None
         frame = frame_of(snapshot, *MAP_SIZE_PX)
         status = dossier.status.capitalize() if dossier.number else "Unconfirmed"
+        status = "Gone quiet" if dossier.quiet and dossier.status == "active" else status
         crimes = words.counted(len(dossier.members), "crime")
         # Dates and hours have points of their own, and base rates are too long to read across a room.
         shared = [reason for reason in shared_reasons(dossier) if reason.feature not in ("days", "hours")]

@@ -99,7 +99,8 @@ class Evaluation:
     def verdict(self) -> str:
         """What the figures mean for an analyst, in one sentence."""
         evidence, cores, *baselines = self.methods
-        subject = f"On {self.series_count:,} {'series planted in your data' if self.planted else 'known series'}"
+        which = "series planted in your data" if self.planted else "known series of three or more crimes"
+        subject = f"On {self.series_count:,} {which}"
         for precision, words in ((0.8, "four in five"), (0.53, "over half")):
             if recall := evidence.curve.recall_at(precision):
                 best = max(baseline.curve.recall_at(precision) for baseline in baselines)

@@ -1,10 +1,11 @@
 from datetime import date
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from core.incidents.table import Incidents
-from core.timing.as_of import days_covered, runs_to
+from core.timing.as_of import covered, runs_to
 from tests.core.timing.test_trends import END, daily, incidents_of
 
 
@@ -16,7 +17,7 @@ def test_stray_later_dates_are_ignored(a_day, strays):
 
 @pytest.mark.parametrize("strays", [[], [-3650], [3650], [-3650, 900, 3650]])
 def test_stray_dates_at_either_end_do_not_lengthen_the_data(strays):
-    assert days_covered(incidents_of({"North": [*range(200), *range(200), *strays]})) == 200
+    assert covered(np.append(np.arange(0.1, 200, 0.5), strays)) == (0, 200)
 
 
 def test_a_rare_offence_runs_to_its_last_incident():

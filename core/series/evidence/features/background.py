@@ -5,6 +5,7 @@ from scipy.spatial import KDTree
 
 from core.series.evidence import parameters
 from core.series.evidence.sets import blocks
+from core.timing.as_of import covered
 
 
 def falloff(squared_spreads_away: np.ndarray) -> np.ndarray:
@@ -99,6 +100,7 @@ def daily_rates(points_m: np.ndarray, days: np.ndarray, window_days: np.ndarray)
     second array marks its crimes.
     """
     days = days + (scattered(len(days)) - 0.5) * window_days
+    days = np.clip(days, *covered(days))  # One mistyped year would make the last weeks look quiet, and so a series.
     everywhere, rates, in_surge = np.sort(days), np.empty(len(days)), np.empty(len(days), bool)
     regions = areas_of(points_m, parameters.REGION_CRIMES)
     for rows in np.split(np.argsort(regions, kind="stable"), np.cumsum(np.bincount(regions))[:-1]):

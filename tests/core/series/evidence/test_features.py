@@ -126,6 +126,14 @@ def test_rates_follow_a_busy_season_and_mark_a_day_of_disorder():
     assert not in_surge[np.abs(days - 100) > 1].any()
 
 
+@pytest.mark.parametrize(("stray_day", "window_days"), [(2000, 0), (-3000, 0), (2000, 3300)])
+def test_a_mistyped_year_does_not_thin_the_rate_at_either_end(stray_day, window_days):
+    rng = np.random.default_rng(0)
+    days = np.sort(np.append(np.arange(1200) / 3, stray_day))
+    rates, _ = daily_rates(rng.uniform(0, 5000, (len(days), 2)), days, np.where(days == stray_day, window_days, 0))
+    assert rates == pytest.approx(3, rel=0.05)
+
+
 def test_a_value_that_follows_from_another_is_expected():
     rows = ordinary(2000)
     rows["means"] = rows["means"].where(rows["entry"] != "Garage", "Lifted")
