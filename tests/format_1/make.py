@@ -11,9 +11,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+
+from core.casework import accounts, audit, curation, datasets, dismissals, importing, jobs, publishing, studies, views
 from core.casework.backup import back_up
 from core.casework.dossiers import dossier_of
 from core.casework.known_series import link_offenders
+from core.casework.layers import add_layer
+from core.casework.preferences import set_units
 from core.casework.references import choice_of_series
 from core.casework.roles import Role
 from core.casework.runs import Search
@@ -21,10 +25,6 @@ from core.casework.series_store import Change
 from core.casework.solved import set_anchors
 from core.casework.uploads import stage_upload
 from core.casework.workspace import open_workspace
-
-from core.casework import accounts, audit, curation, datasets, dismissals, importing, jobs, publishing, studies, views
-from core.casework.layers import add_layer
-from core.casework.preferences import set_units
 from core.geography.layer_files import read_layer
 from core.progress import silent
 from core.reports.snapshot import Snapshot
