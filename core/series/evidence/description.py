@@ -7,7 +7,6 @@ import numpy as np
 
 from core.series.evidence.surroundings import Surroundings
 from core.series.reasons import WORTH_SAYING, Reason
-from core.timing.as_of import covered
 from core.units import Units
 from core.words import chance, counted, in_sentence, listed
 
@@ -74,7 +73,7 @@ class Description(Surroundings):
 
     def _shared_days(self) -> str:
         size, days = self.extent
-        usual = self.peers_within(self.radius_m)[0] * min(days / np.ptp(covered(self.model.features.dates.days)), 1)
+        usual = self.peers_within(self.radius_m)[0] * min(days / self.model.features.dates.days_covered, 1)
         expected = "under 0.1" if usual < 0.1 else f"{usual:,.{int(usual < 10)}f}"
         return f"{size} in {counted(days, 'day')}; that area averages {expected} other {self.peers[1]} in that time"
 

@@ -7,6 +7,7 @@ import numpy as np
 from core.series.evidence.features.background import daily_rates
 from core.series.evidence.prior import Prior, shares
 from core.series.evidence.sets import Sets, Trials, posterior
+from core.timing.as_of import covered
 from core.timing.gaps import DENSITIES, blurs_of, gap_columns, gap_densities
 
 
@@ -18,12 +19,13 @@ class DateEvidence:
     blurs: np.ndarray
     rates: np.ndarray
     in_surge: np.ndarray
+    days_covered: int
 
     @classmethod
     def build(cls, points_m: np.ndarray, days: np.ndarray, window_days: np.ndarray) -> "DateEvidence":
         """Measure how busy it was round each crime."""
         rates, in_surge = daily_rates(points_m, days, window_days)
-        return cls(days, blurs_of(window_days), rates.astype(np.float32), in_surge)
+        return cls(days, blurs_of(window_days), rates.astype(np.float32), in_surge, int(np.ptp(covered(days))))
 
     def _gaps(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """The column of the density tables for each gap."""
