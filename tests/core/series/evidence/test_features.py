@@ -79,7 +79,7 @@ def test_a_code_list_ratio_is_close_to_summing_over_every_signature():
 @pytest.mark.parametrize("tried", [0, 2, 5])
 def test_the_dates_ratio_matches_the_whole_chain_with_and_without_the_crime(tried):
     days = np.array([0, 6, 9, 11, 15, 27.0])
-    timing = DateEvidence(days, np.zeros(6, int), np.full(6, 2.0), np.zeros(6, bool))
+    timing = DateEvidence(days, np.zeros(6, int), np.full(6, 2.0), np.zeros(6, bool), 100)
 
     def chain(dates):
         gaps, tempo = np.diff(dates)[:, None], TEMPOS_DAYS
