@@ -13,8 +13,7 @@ from core.storage.schema import datasets, jobs, new_id, now
 from core.storage.workspace import Workspace
 
 MAX_WAITING = 20
-SILENCE = timedelta(seconds=15)
-"""A job is given up when no runner has shown a sign of life for this long."""
+SILENCE = timedelta(seconds=15)  # A job is given up when no runner has shown a sign of life for this long.
 KEEP = timedelta(days=1)
 
 WAITING, RUNNING, DONE, FAILED, CANCELLED = "waiting", "running", "done", "failed", "cancelled"
@@ -91,10 +90,12 @@ def active_jobs(workspace: Workspace) -> list[sa.Row]:
 
 
 def claim_next(workspace: Workspace) -> sa.Row | None:
-    """Take the job that has waited longest."""
+    """Take the job that has waited longest. The twin of a running job waits for it, and then finds its work cached."""
     with workspace.transaction() as db:
-        job = db.execute(jobs.select().filter_by(status=WAITING).order_by(jobs.c.created_at).limit(1)).first()
-        if job:
+        alive = jobs.select().where(jobs.c.status == RUNNING, jobs.c.heartbeat_at > now() - SILENCE / 3)
+        running = [(job.work, job.body) for job in db.execute(alive)]
+        waiting = db.execute(jobs.select().filter_by(status=WAITING).order_by(jobs.c.created_at)).all()
+        if job := next((each for each in waiting if (each.work, each.body) not in running), None):
             db.execute(jobs.update().filter_by(id=job.id).values(status=RUNNING, heartbeat_at=now()))
     return job
 

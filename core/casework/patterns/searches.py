@@ -21,9 +21,8 @@ from core.storage import schema
 from core.storage.cache import cached, content_key, engine_version, lookup
 from core.storage.workspace import Workspace
 
-_WEIGHTS = TypeAdapter(LearnedWeights)
 T = TypeVar("T")
-
+_WEIGHTS = TypeAdapter(LearnedWeights)
 _CANDIDATES = TypeAdapter(tuple[Candidate, ...])
 _SETTINGS = TypeAdapter(DetectionSettings)
 

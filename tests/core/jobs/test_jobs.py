@@ -81,6 +81,14 @@ def test_jobs_beyond_the_limit_wait_and_a_cancelled_one_makes_room(queue):
     assert queue.ending(third) == (jobs.DONE, "released")
 
 
+def test_a_job_waits_for_its_running_twin_and_others_pass_it(queue):
+    first, twin = queue.start("wait_for_setting"), queue.start("wait_for_setting")
+    assert queue.ending(queue.start("add", terms=[1, 2])) == (jobs.DONE, 3)
+    assert [queue.state(job).status for job in (first, twin)] == [jobs.RUNNING, jobs.WAITING]
+    queue.workspace.set_setting("go on", True)
+    assert queue.ending(first) == queue.ending(twin) == (jobs.DONE, "released")
+
+
 def test_the_queue_is_bounded(workspace):
     for _ in range(jobs.MAX_WAITING):
         jobs.submit(workspace, "tests.core.jobs.job_work:add", {}, "analyst")
