@@ -9,7 +9,6 @@ from core.casework.datasets import datasets
 from core.casework.layers import layers_at
 from core.casework.patterns.known_series import KnownSeries
 from core.errors import InputError
-from core.incidents.table import Incidents
 from core.profiling.bayesian.calibration import calibrate
 from core.profiling.parameters import Priors
 from core.profiling.sites import SolvedSeries, solved_series
@@ -44,23 +43,24 @@ def anchors_of(known: KnownSeries) -> dict[str, tuple[float, float]]:
     return {known.labels_by_key[key]: tuple(place) for key, place in stored.items() if key in known.labels_by_key}
 
 
-def _anchored(known: KnownSeries, anchors: Container[str]) -> Incidents:
+def _anchored(known: KnownSeries, anchors: Container[str]) -> dict[str, str]:
     """An anchor holds only for the crimes that its own source names, not for a larger series that they have joined."""
-    labels = {crime: label for source in known.sources.values() for crime, label in source.items() if label in anchors}
-    return labelled(datasets.load(known.workspace, known.version.id), labels)
+    return {crime: label for source in known.sources.values() for crime, label in source.items() if label in anchors}
 
 
 def solved_of(workspace: Workspace, version: datasets.Version) -> list[SolvedSeries]:
     """The known series that have an anchor, and enough sites to be profiled."""
     anchors = anchors_of(known := KnownSeries(workspace, version))
-    return solved_series(_anchored(known, anchors).located().table, anchors) if anchors else []
+    incidents = datasets.load(workspace, version.id)
+    return solved_series(labelled(incidents, _anchored(known, anchors)).located().table, anchors) if anchors else []
 
 
 def anchor_on_file(known: KnownSeries, incident_ids: Sequence[str]) -> tuple[float, float] | None:
     """The anchor of the solved series that most of these crimes belong to."""
     if not (anchors := anchors_of(known)):
         return None
-    counts = _anchored(known, anchors).table.query("incident_id in @incident_ids")["series"].value_counts()
+    crimes = datasets.rows_of(known.workspace, known.version.id, incident_ids)
+    counts = crimes["incident_id"].map(_anchored(known, anchors)).value_counts()
     return anchors[counts.idxmax()] if counts.max() > len(incident_ids) / 2 else None
 
 
