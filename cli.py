@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from components.server import commands
 from components.server.deployment import configure_process
+from core.accounts.roles import local_user
 from core.errors import Answer, InputError, worded
 from core.series.settings import CORE_SIZES, LINKAGES, METHODS, SOLVERS
 from core.words import counted
@@ -22,6 +23,9 @@ _LAYER_KINDS = ("streets", "transit", "population", "water")
 _REMEDIES = {
     Answer.CRS: "name the file's coordinate system (CRS), as in --crs EPSG:26910",
     Answer.DATE_ORDER: "give --day-first or --month-first",
+    Answer.TIME_ZONE: "give that zone as --time-zone if they are UTC, or --time-zone UTC to keep them as written",
+    Answer.PLACE_CHOICE: "name the right ones (--column latitude=NAME --column longitude=NAME, or --column point=NAME)",
+    Answer.HISTORY: "see how with --dry-run or on the Data page, and add --yes if it is right",
     Answer.DATE_COLUMN: "name the one that should (--column occurred_from=NAME)",
     Answer.PLACE_COLUMNS: "geocode its addresses, or name the columns (--column latitude=NAME --column longitude=NAME)",
     Answer.LAYER: "give --streets or --transit, or choose another --metric",
@@ -64,7 +68,8 @@ def _options(args: Arguments, *names: str) -> dict[str, Any]:
 
 def _reading_options(args: Arguments) -> dict[str, Any]:
     pairs = {"column": _by_name(args.column, "--column"), "where": _by_name(args.where, "--where")}
-    return pairs | _options(args, "crs", "day_first", "time_zone", "code_book", "groups", "people", "trust_places")
+    switches = _options(args, "day_first", "people", "trust_places", "trust_dates")
+    return pairs | switches | _options(args, "crs", "time_zone", "sheet", "code_book", "groups")
 
 
 def _read(path: Path, args: Arguments) -> "IncidentTable":
@@ -114,6 +119,30 @@ def _profile(args: Arguments) -> None:
     _say(*profiles.notes)
 
 
+def _import(args: Arguments) -> None:
+    from core.casework.datasets.importing import import_file
+    from core.casework.patterns.fitting import searched
+    from core.casework.patterns.searches import Search
+    from core.incidents.lookups import reading_keywords
+
+    given = reading_keywords(**_reading_options(args)) | ({"code_book": {}} if args.no_code_book else {})
+    workspace, version = commands.workspace_of(args), None
+    totals, files = dict.fromkeys(("added", "amended", "unchanged", "rejected"), 0), []
+    how = {"confirmed": args.yes, "save": not args.dry_run, "user": local_user().name}
+    for path in args.files:
+        done, version = import_file(workspace, path, args.dataset, given, **how)
+        if version:
+            commands.record(workspace, "import", dataset=version.dataset_id, version=version.id)
+        _say(*(f"{path.name}: {note}" for note in done.reading.report.notes))
+        # Examples quote incidents, which do not belong in a scheduler's log.
+        changes = asdict(done.changes) | ({} if args.dry_run else {"examples": []})
+        files.append({"file": path.name} | changes | asdict(done.reading.report))
+        totals = {name: total + files[-1][name] for name, total in totals.items()}
+    print(json.dumps(totals | {"version": version and version.number, "files": files}, indent=2), flush=True)
+    if version:
+        searched(Search(workspace, version), _Reporter())
+
+
 def _serve(args: Arguments) -> None:
     def prepare(workspace: "Workspace") -> Any:
         from app import server
@@ -130,6 +159,11 @@ def _file_command(subparsers: Any, name: str, run: Any, about: str, out: str) ->
     parser.set_defaults(run=run)
     parser.add_argument("file", type=Path, metavar="FILE")
     parser.add_argument("--out", type=Path, metavar=out, required=name != "check")
+    _add_reading_options(parser)
+    return parser
+
+
+def _add_reading_options(parser: argparse.ArgumentParser) -> None:
     reading = parser.add_argument_group("reading the file")
     reading.add_argument("--crs", metavar="EPSG:N", help="the system of projected coordinates, by code or name")
     reading.add_argument("--column", action="append", metavar="ROLE=NAME", help="give a column its role")
@@ -140,9 +174,24 @@ def _file_command(subparsers: Any, name: str, run: Any, about: str, out: str) ->
     reading.add_argument("--time-zone", metavar="NAME", help="local zone for times that carry a UTC offset")
     reading.add_argument("--code-book", type=Path, metavar="FILE", help="words for the codes in M.O. lists")
     reading.add_argument("--groups", type=Path, metavar="FILE", help="related M.O. values: field, value, group")
-    reading.add_argument("--trust-places", action="store_true", help="use far outliers and very crowded points")
-    reading.add_argument("--people", action="store_true", help="score suspect and victim number, sex, age, vehicle")
-    return parser
+    reading.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook to read")
+    switch = argparse.BooleanOptionalAction
+    reading.add_argument("--trust-places", action=switch, help="use far outliers and very crowded points")
+    reading.add_argument("--trust-dates", action=switch, help="use dates in the future or far outside the rest")
+    reading.add_argument("--people", action=switch, help="score suspect and victim number, sex, age, vehicle")
+
+
+def _add_import_command(subparsers: Any) -> None:
+    about = "Add exports to a dataset in the workspace, then search it. The dataset remembers how its files are read."
+    parser = subparsers.add_parser("import", help=about.partition(". ")[0] + ".", description=about)
+    parser.set_defaults(run=_import)
+    parser.add_argument("files", type=Path, nargs="+", metavar="FILE")
+    parser.add_argument("--dataset", metavar="NAME", required=True, help="it is made if it is new")
+    commands.add_workspace_option(parser)
+    parser.add_argument("--dry-run", action="store_true", help="print what would change, and save nothing")
+    parser.add_argument("--yes", action="store_true", help="accept a file that amends most of what it repeats")
+    parser.add_argument("--no-code-book", action="store_true", help="remove the dataset's code book")
+    _add_reading_options(parser)
 
 
 def _add_series_commands(subparsers: Any) -> None:
@@ -193,6 +242,7 @@ def _parser() -> argparse.ArgumentParser:
     serve.set_defaults(run=_serve)
     commands.add_serve_options(serve)
     _file_command(subparsers, "check", _check, "Report how a file reads.", "CLEAN.csv")
+    _add_import_command(subparsers)
     _add_series_commands(subparsers)
     _add_profile_command(subparsers)
     commands.add_to(subparsers)

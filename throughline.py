@@ -55,6 +55,8 @@ _ROWS_AT_ONCE = 100_000
 _REMEDIES = {
     Answer.CRS: 'name the file\'s coordinate system, as in crs="EPSG:26910"',
     Answer.DATE_ORDER: "give day_first=True or day_first=False",
+    Answer.TIME_ZONE: 'give that zone as time_zone= if they are UTC, or time_zone="UTC" to keep them as written',
+    Answer.PLACE_CHOICE: 'name the right ones, as in column={"latitude": "Y", "longitude": "X"} or {"point": "Shape"}',
     Answer.DATE_COLUMN: 'name the one that should, as in column={"occurred_from": "Date"}',
     Answer.PLACE_COLUMNS: 'geocode its addresses, or name the columns: column={"latitude": "Y", "longitude": "X"}',
     Answer.LAYER: "give streets= or transit=, or choose another metric",
@@ -77,6 +79,8 @@ class ReadingKeywords(TypedDict, total=False):
     groups: Table | None
     people: bool
     trust_places: bool
+    trust_dates: bool
+    sheet: str | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -91,7 +95,7 @@ class IncidentTable:
         return self.report.kept
 
     def __repr__(self) -> str:
-        dates = period(self._incidents.table["occurred_from"].iloc[0], runs_to(self._incidents))
+        dates = period(self._incidents.first_day, runs_to(self._incidents))
         account = f"{counted(self.report.rejected, 'row')} rejected and {counted(len(self.report.notes), 'note')}"
         return f"<IncidentTable: {counted(len(self), 'incident')}, {dates}; {account} in .report>"
 
@@ -104,8 +108,9 @@ class IncidentTable:
         write_csv(self._parts(), Path(path))
 
     def _parts(self) -> Iterable[pd.DataFrame]:
-        table = self._incidents.table
-        placed, unused = np.flatnonzero(table["latitude"].notna()), [n for n in TEXT_COLUMNS if table[n].isna().all()]
+        table, placed = self._incidents.table, np.flatnonzero(self._incidents.table["latitude"].notna())
+        unused = [name for name in TEXT_COLUMNS if table[name].isna().all()]
+        unused += [name for name in ("precision_m", "doubtful_date") if not table[name].any()]
         for start in range(0, len(placed), _ROWS_AT_ONCE):
             yield clean_table(self._incidents.take(placed[start : start + _ROWS_AT_ONCE])).drop(columns=unused)
 
@@ -241,6 +246,8 @@ def read_incidents(
     groups: Table | None = None,
     people: bool = False,
     trust_places: bool = False,
+    trust_dates: bool = False,
+    sheet: str | None = None,
 ) -> IncidentTable:
     """Read an export from a path or a DataFrame. Whatever is left unsaid is worked out from the columns.
 
@@ -254,9 +261,12 @@ def read_incidents(
         groups: A table of related M.O. values: `field`, `value` and `group`.
         people: Also score suspects' and victims' number, sex, age band and vehicle.
         trust_places: Use far outliers and likely geocoder fallbacks as they are.
+        trust_dates: Use dates in the future or far outside the rest as they are.
+        sheet: The sheet of a workbook to read.
     """
     plain = {"day_first": day_first, "time_zone": time_zone, "people": people, "trust_places": trust_places}
-    return _read(source, _read_options(column, where, crs, code_book, groups, **plain))
+    plain |= {"trust_dates": trust_dates, "sheet": sheet}
+    return _read(source, ReadOptions(**lookups.reading_keywords(column, where, crs, code_book, groups, **plain)))
 
 
 @worded(_REMEDIES)
@@ -358,8 +368,8 @@ def profile(
         raise InputError("Not every candidate is a series; profile one that you believe in, as in found.crimes(1).")
     travel = _given(metric=metric, stretch=stretch, bearing_deg=bearing)
     settings = ProfileSettings(model, **travel, **_given(decay=decay, buffer_m=buffer, f=f, g=g, anchors=anchors))
-    source = sites.to_frame().query("not fallback_place") if isinstance(sites, IncidentTable) else sites
-    table = read_sites(source, _read_options(**reading))
+    source = clean_table(sites._incidents.located()) if isinstance(sites, IncidentTable) else sites
+    table = read_sites(source, ReadOptions(**lookups.reading_keywords(**reading)))
     paths: dict[Any, Path | str] = _given(streets=streets, transit=transit, population=population, water=water)
     fields = {"population": population_field}
     layers = {kind: read_layer(path, kind, fields.get(kind)) for kind, path in paths.items()}
@@ -376,35 +386,15 @@ def _queries(queries: Table | Mapping[str, Iterable[str]] | Iterable[str], ids: 
     if isinstance(queries, Table) and not (isinstance(queries, str) and queries in ids):
         return lookups.read_queries(queries)
     by_name = queries if isinstance(queries, Mapping) else {"1": queries}
-    return {name: [str(each) for each in _several(members)] for name, members in by_name.items()}
+    return {name: [str(each) for each in lookups.several(members)] for name, members in by_name.items()}
 
 
 def _given(**keywords: Any) -> dict[str, Any]:
     return {name: value for name, value in keywords.items() if value is not None}
 
 
-def _several(values: object) -> Iterable[object]:
-    return values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-
-
 def _with_times(clean: pd.DataFrame) -> pd.DataFrame:
     return clean.astype(dict.fromkeys(("occurred_from", "occurred_to"), "datetime64[s]"))
-
-
-def _read_options(
-    column: Mapping[str, object] | None = None,
-    where: Mapping[str, object] | None = None,
-    crs: str | int | None = None,
-    code_book: Table | None = None,
-    groups: Table | None = None,
-    **plain: Any,
-) -> ReadOptions:
-    def pairs(by_name: Mapping[str, object] | None) -> tuple[tuple[str, str], ...]:
-        return tuple((name, str(value)) for name, values in (by_name or {}).items() for value in _several(values))
-
-    book = {} if code_book is None else lookups.read_code_book(code_book)
-    related = {} if groups is None else lookups.read_groups(groups)
-    return ReadOptions(str(crs) if crs else None, pairs(column), pairs(where), code_book=book, groups=related, **plain)
 
 
 def _read(source: IncidentTable | Table, options: ReadOptions) -> IncidentTable:

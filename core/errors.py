@@ -13,6 +13,8 @@ class Answer(Enum):
 
     CRS = "name the file's coordinate system (CRS)"
     DATE_ORDER = "say whether the day or the month comes first"
+    TIME_ZONE = "name the local time zone if they are UTC, or name UTC to keep them as written"
+    PLACE_CHOICE = "name the right ones"
     DATE_COLUMN = "name the column that should"
     PLACE_COLUMNS = "geocode its addresses, or name the columns that hold latitude and longitude"
     POINTS = "use it as a map layer instead"
@@ -20,6 +22,7 @@ class Answer(Enum):
     LAYER_CRS = "give its coordinate system by code, such as EPSG:26910"
     LAYER_FIELD = "name the one that does"
     LAYER_TABLE = "name the one you want, or save it on its own"
+    HISTORY = "confirm that they are to change"
     KNOWN_SERIES = "add a series column or a file linking incidents to offenders"
     EMPTY_WORKSPACE = "restore into a new one"
 

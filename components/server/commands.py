@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from core.accounts.roles import ACCOUNT_ROLES
+from core.accounts.roles import ACCOUNT_ROLES, local_user
 from core.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def add_serve_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="address to listen on; any but loopback requires sign-in")
     parser.add_argument("--port", type=int, default=8050, help="port to listen on (default: 8050)")
-    _add_workspace_option(parser)
+    add_workspace_option(parser)
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.add_argument("--require-sign-in", action="store_true", help="require it on loopback too, behind a proxy")
     parser.add_argument("--demo", action="store_true", help="a public, read-only demo in a temporary workspace")
@@ -29,7 +29,7 @@ def add_to(subparsers: Any) -> None:
 
     def command(name: str, run: Callable[[argparse.Namespace], None], purpose: str) -> argparse.ArgumentParser:
         parser = subparsers.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
-        _add_workspace_option(parser)
+        add_workspace_option(parser)
         parser.set_defaults(run=run)
         return parser
 
@@ -57,14 +57,14 @@ def serve(arguments: argparse.Namespace, prepare: Callable[["Workspace"], Any]) 
         serving.serve_demo(arguments.host, arguments.port, prepare, not arguments.no_browser)
         return
     serving.decide_sign_in(arguments.host, arguments.require_sign_in)
-    serving.serve(_workspace(arguments), arguments.host, arguments.port, prepare, not arguments.no_browser)
+    serving.serve(workspace_of(arguments), arguments.host, arguments.port, prepare, not arguments.no_browser)
 
 
-def _add_workspace_option(parser: argparse.ArgumentParser) -> None:
+def add_workspace_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--workspace", metavar="DIR", help="default: THROUGHLINE_WORKSPACE, else your data folder")
 
 
-def _workspace(arguments: argparse.Namespace, must_exist: bool = False) -> "Workspace":
+def workspace_of(arguments: argparse.Namespace, must_exist: bool = False) -> "Workspace":
     from core.storage.workspace import current_workspace, workspace_exists
 
     if arguments.workspace:
@@ -74,9 +74,8 @@ def _workspace(arguments: argparse.Namespace, must_exist: bool = False) -> "Work
     return current_workspace()
 
 
-def _record(workspace: "Workspace", action: str, **details: Any) -> None:
+def record(workspace: "Workspace", action: str, **details: Any) -> None:
     from core.accounts import audit
-    from core.accounts.roles import local_user
 
     audit.record(workspace, local_user().name, action, details, "command line")
 
@@ -88,18 +87,18 @@ def _contents(counts: dict[str, int]) -> str:
 def _back_up(arguments: argparse.Namespace) -> None:
     from core.storage.backup import back_up
 
-    workspace = _workspace(arguments, must_exist=True)
+    workspace = workspace_of(arguments, must_exist=True)
     counts = back_up(workspace, arguments.archive)
-    _record(workspace, "export", what="backup")
+    record(workspace, "export", what="backup")
     print(f"Wrote {arguments.archive}: {_contents(counts)}.")
 
 
 def _restore(arguments: argparse.Namespace) -> None:
     from core.storage.backup import restore
 
-    workspace = _workspace(arguments)
+    workspace = workspace_of(arguments)
     counts = restore(workspace, arguments.archive, arguments.replace)
-    _record(workspace, "import", what="backup")
+    record(workspace, "import", what="backup")
     print(f"Restored {arguments.archive}: {_contents(counts)}.")
 
 
@@ -116,31 +115,31 @@ def _new_password() -> str:
 def _add_user(arguments: argparse.Namespace) -> None:
     from core.accounts import accounts
 
-    workspace = _workspace(arguments)
+    workspace = workspace_of(arguments)
     role = ACCOUNT_ROLES[arguments.role or ("analyst" if accounts.list_accounts(workspace) else "administrator")]
     user = accounts.add_account(workspace, arguments.name, role, None if arguments.no_password else _new_password())
-    _record(workspace, "account", change="added", account=user.name, role=role.label)
+    record(workspace, "account", change="added", account=user.name, role=role.label)
     print(f"Added {user.name} as {role.label}.")
 
 
 def _reset_password(arguments: argparse.Namespace) -> None:
     from core.accounts import accounts
 
-    workspace = _workspace(arguments, must_exist=True)
+    workspace = workspace_of(arguments, must_exist=True)
     user = accounts.find_account(workspace, arguments.name).user
     accounts.set_password(workspace, user.id, _new_password())
-    _record(workspace, "account", change="password", account=user.name)
+    record(workspace, "account", change="password", account=user.name)
     print(f"Changed the password of {user.name}.")
 
 
 def _migrate(arguments: argparse.Namespace) -> None:
     from core.storage.schema import FORMAT_VERSION
 
-    _workspace(arguments)
+    workspace_of(arguments)
     print(f"The workspace is in format {FORMAT_VERSION}.")
 
 
 def _work(arguments: argparse.Namespace) -> None:
     from core.jobs.workers import run_worker
 
-    run_worker(_workspace(arguments))
+    run_worker(workspace_of(arguments))

@@ -3,12 +3,14 @@
 import pandas as pd
 
 from core.casework.datasets import datasets
+from core.casework.datasets.versioning import Entry, add_version, create_dataset
 from core.casework.layers import add_layer
 from core.casework.patterns import curation
 from core.casework.patterns.confirmed import Change
 from core.casework.patterns.ranking import CONFIDENT
 from core.casework.patterns.searches import Search
 from core.casework.profiles.solved import set_anchors
+from core.incidents.records import records_of
 from core.progress import Progress, part_of, silent
 from core.storage.workspace import Workspace
 
@@ -33,8 +35,9 @@ def install_demo(workspace: Workspace, progress: Progress = silent) -> None:
     earlier = city.incidents.take((times < times.iloc[-1].normalize() - LAST_EXPORT).to_numpy())
     with workspace.transaction():
         if not workspace.setting(_INSTALLED) and not datasets.list_datasets(workspace):
-            dataset_id = datasets.create_dataset(workspace, DEMO_NAME, earlier, fictional=True, user=_BY.by).dataset_id
-            version = datasets.add_version(workspace, dataset_id, city.incidents, user=_BY.by)
+            first = create_dataset(workspace, DEMO_NAME, records_of(earlier), fictional=True, user=_BY.by)
+            dataset_id, entry = first.dataset_id, Entry("Export added", added=len(times) - len(earlier))
+            version = add_version(workspace, first, records_of(city.incidents), entry, user=_BY.by)
             for kind, layer in city.layers.items():
                 add_layer(workspace, layer, f"Fictional {kind}", dataset_id=dataset_id)
             set_anchors(workspace, dataset_id, city.homes)

@@ -4,12 +4,13 @@ import calendar
 import re
 from collections.abc import Iterable
 from datetime import date
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 import pandas as pd
 
 from core.errors import Answer, InputError
+from core.incidents.options import Formats
 from core.incidents.values import by_value, extract, fold, plain_numbers, rewrite, words_of
 
 DAY_S = 86_400
@@ -69,11 +70,22 @@ def read_stamps(cells: pd.Series, day_first: bool) -> pd.DataFrame:
     return stamps.take(codes).set_axis(cells.index)
 
 
-def read_clocks(cells: pd.Series) -> pd.DataFrame:
+def read_clocks(cells: pd.Series, formats: Formats | None = None) -> pd.DataFrame:
     """Seconds since midnight in a column of times: `clock_s`, and `until_s` where a cell holds a range."""
+    clocks = partial(_clocks, formats={} if formats is None else formats, key=f"clock: {cells.name}")
     ranges = extract(cells, r"^(?P<first>[\d:.h]{1,5}(?: ?[aApP][mM])?) ?(?:-|–|~|to) ?(?P<last>[\d:.h]{1,5}\D{0,3})$")
-    until_s = _clocks(ranges["last"].fillna("")) if ranges["last"].notna().any() else np.nan
-    return pd.DataFrame({"clock_s": _clocks(ranges["first"].fillna(cells)), "until_s": until_s})
+    clock_s = clocks(ranges["first"].fillna(cells))
+    until_s = clocks(ranges["last"].fillna("")) if ranges["last"].notna().any() else np.nan
+    return pd.DataFrame({"clock_s": clock_s, "until_s": until_s})
+
+
+def steady_shift_h(stamped_s: pd.Series, clock_s: pd.Series) -> int | None:
+    """How many hours a stamp's clock is ahead of another clock, give or take summer time, if nearly always so."""
+    shifts = ((stamped_s // 3600 - clock_s // 3600 + 11) % 24 - 11).dropna()
+    if len(shifts) < 5:
+        return None
+    usual = shifts.mode().iloc[0]
+    return int(usual) if max(shifts.isin((usual, usual + step)).mean() for step in (-1, 1)) >= 0.9 else None
 
 
 def decide_day_first(own: list[pd.Series], others: Iterable[pd.Series], stated: bool | None) -> bool | None:
@@ -186,21 +198,32 @@ def _counted_stamps(count: pd.Series) -> pd.DataFrame:
     return pd.DataFrame({"day_s": seconds - clock_s, "days": 1.0, "clock_s": clock_s, "offset_s": unix_s * 0})
 
 
-def _clocks(cells: pd.Series) -> pd.Series:
+def _clocks(cells: pd.Series, formats: Formats, key: str) -> pd.Series:
     """Bare numbers are hours, HHMM, HHMMSS or fractions of a day: the column as a whole says which."""
     number = plain_numbers(rewrite(cells, r"^([12])[^\d:h](\d{3})$", r"\1\2").str.replace(",", "."))
     whole = number.where((number % 1 == 0) & (number >= 0))
-    if number.between(0, 1).sum() > 0.9 * number.count() and number.count() > whole.count():
-        counted_s = (number.where(number.between(0, 1)) * DAY_S).round()
-    else:
-        padded = cells[whole.notna()].str.fullmatch(r"\d{4}").mean() > 0.5
-        scale = 1 if (whole > 9_999).mean() > 0.2 else 100 if padded or (whole > 99).mean() > 0.05 else 10_000
-        hours, minutes, seconds = whole * scale // 10_000, whole * scale // 100 % 100, whole * scale % 100
-        counted_s = (hours * 3600 + minutes * 60 + seconds).where((minutes < 60) & (whole * scale <= 240_000))
+    counted_s = _counted_clocks(number, formats[key]) if key in formats else number * np.nan
+    if counted_s.count() < number.count() / 2:
+        if number.between(0, 1).sum() > 0.9 * number.count() and number.count() > whole.count():
+            formats[key] = "fraction"
+        elif (whole > 9_999).mean() > 0.2:
+            formats[key] = "HHMMSS"
+        else:
+            padded = cells[whole.notna()].str.fullmatch(r"\d{4}").mean() > 0.5
+            formats[key] = "HHMM" if padded or (whole > 99).mean() > 0.05 else "HH"
+        counted_s = _counted_clocks(number, formats[key])
     codes, values = pd.factorize(cells.where(whole.isna() & counted_s.isna(), ""))
     text = pd.Series(values)
     written_s = by_value(extract(text, _STAMP)["clock"].fillna(text), _clock_s, "float").to_numpy()[codes]
     return counted_s.fillna(pd.Series(written_s, index=cells.index))
+
+
+def _counted_clocks(number: pd.Series, notation: str) -> pd.Series:
+    if notation == "fraction":
+        return (number.where(number.between(0, 1)) * DAY_S).round()
+    digits = number.where((number % 1 == 0) & (number >= 0)) * 10 ** (6 - len(notation))
+    hours, minutes, seconds = digits // 10_000, digits // 100 % 100, digits % 100
+    return (hours * 3600 + minutes * 60 + seconds).where((minutes < 60) & (digits <= 240_000))
 
 
 def _clock_s(text: str) -> float | None:

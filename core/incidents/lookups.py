@@ -1,5 +1,8 @@
 """The small tables that go with an export: code books, groups, queries and links to offenders."""
 
+from collections.abc import Iterable, Mapping
+from typing import Any
+
 import pandas as pd
 
 from core.errors import InputError
@@ -8,6 +11,33 @@ from core.incidents.columns.column import find_column
 from core.incidents.formats.cells import Table, read_cells
 from core.incidents.table import Incidents
 from core.incidents.values import identifiers, words_of
+
+
+def reading_keywords(
+    column: Mapping[str, object] | None = None,
+    where: Mapping[str, object] | None = None,
+    crs: str | int | None = None,
+    code_book: Table | None = None,
+    groups: Table | None = None,
+    **plain: Any,
+) -> dict[str, Any]:
+    """The fields of `ReadOptions` that these keywords of the command line and the Python API give, and no others."""
+
+    def pairs(by_name: Mapping[str, object] | None) -> tuple[tuple[str, str], ...] | None:
+        return (
+            tuple((name, str(each)) for name, values in by_name.items() for each in several(values))
+            if by_name
+            else None
+        )
+
+    given = plain | {"columns": pairs(column), "where": pairs(where), "crs": str(crs) if crs else None}
+    given["code_book"] = None if code_book is None else read_code_book(code_book)
+    given["groups"] = None if groups is None else read_groups(groups)
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def several(values: object) -> Iterable[object]:
+    return values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
 
 
 def read_code_book(source: Table) -> dict[str, str]:

@@ -1,45 +1,67 @@
 """From rows to incidents: ids for rows that have none, and one row for those that share an id."""
 
 from collections.abc import Iterable
+from itertools import count
 
 import numpy as np
 import pandas as pd
 
-from core.incidents.table import OFFENCE_SEPARATOR, MoField
+from core.incidents.places import KM_PER_DEGREE
+from core.incidents.table import OFFENCE_SEPARATOR, TEXT_COLUMNS, MoField
 
 MADE_ID = r"\d{8}-[0-9a-f]{8}(?:-\d+)?"
-_REUSED_AFTER = pd.Timedelta(days=60)
+WHEN_AND_WHERE = ["occurred_from", "latitude", "longitude"]
 
 
-def complete_ids(rows: pd.DataFrame) -> pd.Series:
-    """Every dated row's id. A missing one is made from the row's time, place and offence.
+def are_other_events(rows: pd.DataFrame, others: pd.DataFrame) -> pd.Series:
+    """Row by row. A supplement or a correction has another time or another place, but not both."""
+    apart = rows[WHEN_AND_WHERE] - others[WHEN_AND_WHERE]
+    km = KM_PER_DEGREE * np.hypot(apart["latitude"], apart["longitude"] * np.cos(np.radians(rows["latitude"])))
+    days = apart["occurred_from"].abs() / pd.Timedelta(days=1)
+    return ((days > 1) & (km > 0.5)) | ((days > 60) & (km > 0.05))
+
+
+def reuse_an_id(rows: pd.DataFrame, held: pd.DataFrame | None = None) -> pd.Series:
+    """Which rows are another event than the first with their id: one that is held, or else the earliest."""
+    ids, columns = rows["incident_id"], ["incident_id", *WHEN_AND_WHERE]
+    parts = [rows.loc[ids.notna() & ids.duplicated(keep=False), columns]]
+    if held is not None:
+        parts.insert(0, held.loc[held["incident_id"].isin(ids), columns])
+    firsts = pd.concat(part.dropna().sort_values(WHEN_AND_WHERE) for part in parts).drop_duplicates("incident_id")
+    return are_other_events(rows, firsts.set_index("incident_id").reindex(ids).set_axis(rows.index))
+
+
+def dated_ids(rows: pd.DataFrame) -> pd.Series:
+    """Ids for rows that reuse another event's."""
+    return rows["incident_id"] + rows["occurred_from"].dt.strftime(" (%Y-%m-%d)")
+
+
+def complete_ids(rows: pd.DataFrame, taken: Iterable[str] = ()) -> pd.Series:
+    """Every row's id. A missing one is made from the row's time as written, its place and its offence.
 
     It is therefore the same in any row order and in tomorrow's export. Rows alike in all three are numbered.
     """
-    ids = _split_reused(rows)
-    blank = rows[ids.isna() & rows["occurred_from"].notna()]
-    if blank.empty:
+    ids = rows["incident_id"]
+    if (blank := rows[ids.isna()]).empty:
         return ids
-    what = blank[["occurred_from", "latitude", "longitude", "offence"]].round({"latitude": 5, "longitude": 5})
-    digest = _digests(what) >> np.uint64(32)
+    what = blank[[*WHEN_AND_WHERE, "offence"]].round({"latitude": 5, "longitude": 5})
+    digest = pd.util.hash_pandas_object(what, index=False) >> np.uint64(32)
     dates = pd.Series(blank["occurred_from"].to_numpy().astype("datetime64[D]"), blank.index).astype("str")
     made = dates.str.replace("-", "") + pd.Series([f"-{value:08x}" for value in digest.tolist()], blank.index, "str")
-    alike = made[made.duplicated(keep=False)]
-    alike = alike[_digests(blank.loc[alike.index].sort_index(axis=1)).sort_values(kind="stable").index]
-    copy = alike.groupby(alike).cumcount() + 1
-    made.loc[copy.index[copy > 1]] = (alike + "-" + copy.astype("str"))[copy > 1]
+    used = set(taken)
+    alike = made[_in_order(blank[made.duplicated(keep=False) | made.isin(used)]).index]
+    for stem, labels in alike.groupby(alike).groups.items():
+        names = (f"{stem}-{copy}" if copy > 1 else str(stem) for copy in count(1))
+        made.loc[labels] = [name for _, name in zip(labels, (name for name in names if name not in used), strict=False)]
     return ids.fillna(made)
 
 
 def merge_rows(rows: pd.DataFrame, fields: Iterable[MoField]) -> pd.DataFrame:
-    """One row for each id, keeping the index of the one that leads. Lists, offences and narratives are pooled."""
-    repeated = rows["incident_id"].notna() & rows["incident_id"].duplicated(keep=False)
+    """One row for each id. Lists, offences and narratives are pooled."""
+    repeated = rows["incident_id"].duplicated(keep=False)
     if not repeated.any():
         return rows
-    several = rows[repeated]
-    # The fullest row leads, and content breaks ties, so that the file's order does not matter.
-    keys = _digests(several.sort_index(axis=1)), ~several["hour_known"], several["latitude"].isna()
-    several = several.iloc[np.lexsort((*keys, several["occurred_from"].isna()))]
+    several = _in_order(rows[repeated])
     by_id = several.groupby("incident_id", sort=False)
     merged = by_id.first()
     separators = {"offence": OFFENCE_SEPARATOR, "narrative": "\n"}
@@ -50,19 +72,15 @@ def merge_rows(rows: pd.DataFrame, fields: Iterable[MoField]) -> pd.DataFrame:
         for incident_id, text in several.loc[differing, ["incident_id", column]].dropna().to_numpy().tolist():
             pooled.setdefault(incident_id, set()).update(text.split(separator))
         merged.loc[list(pooled), column] = [separator.join(sorted(items)) for items in pooled.values()]
-    merged = merged.reset_index().set_axis(several.index[~several["incident_id"].duplicated()])
-    return pd.concat([rows[~repeated], merged[rows.columns]])
+    return pd.concat([rows[~repeated], merged.reset_index()[rows.columns]], ignore_index=True)
 
 
-def _split_reused(rows: pd.DataFrame) -> pd.Series:
-    """Some systems restart their numbers each year. One number, months and streets apart, is two incidents."""
-    ids = rows["incident_id"]
-    several = rows.loc[ids.notna() & ids.duplicated(keep=False), ["incident_id", "occurred_from", "latitude"]].dropna()
-    by_id = several.groupby("incident_id")
-    later = several["occurred_from"] - by_id["occurred_from"].transform("min") > _REUSED_AFTER
-    reused = several[later & (by_id["latitude"].transform("nunique") > 1)]
-    return (reused["incident_id"] + reused["occurred_from"].dt.strftime(" (%Y-%m-%d)")).reindex(ids.index).fillna(ids)
-
-
-def _digests(table: pd.DataFrame) -> pd.Series:
-    return pd.util.hash_pandas_object(table, index=False)
+def _in_order(rows: pd.DataFrame) -> pd.DataFrame:
+    """The fullest and earliest first. Content breaks ties, so that the order of arrival does not matter."""
+    gaps = {
+        "undated": rows["occurred_from"].isna(),
+        "unplaced": rows["latitude"].isna(),
+        "untimed": ~rows["hour_known"],
+    }
+    content = [*WHEN_AND_WHERE, "occurred_to", *TEXT_COLUMNS, *sorted(name for name in rows if name.startswith("mo:"))]
+    return rows.assign(**gaps).sort_values([*gaps, *content]).drop(columns=list(gaps))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Literal, cast
@@ -11,11 +11,12 @@ import pandas as pd
 
 from core.incidents import sensitive
 from core.incidents.columns import vocabulary
-from core.incidents.options import ReadOptions
-from core.incidents.table import Incidents, MoField
+from core.incidents.options import Formats, ReadOptions
+from core.incidents.table import MoField
 from core.incidents.values import NO, YES, by_value, fold, known, words_of
 from core.words import counted
 
+_CODE = r"[A-Za-z]{0,3}\d+"
 _AGE_BANDS = {17: "Under 18", 24: "18-24", 44: "25-44", 64: "45-64", 120: "65 or over"}
 _SEXES = {
     "Male": vocabulary.any_word("m males? man men h hombre homme masculino mannlich"),
@@ -40,8 +41,8 @@ def list_separator(counts: pd.Series, name_words: str) -> str | None:
     values = counts.index[:600].tolist()
     if not values:
         return None
-    spaced = [value for value in values if re.fullmatch(r"[A-Za-z]{0,3}\d+(?:[ ,;|]+[A-Za-z]{0,3}\d+)+", value)]
-    single = [value for value in values if re.fullmatch(r"[A-Za-z]{0,3}\d+(?:\.0)?", value)]
+    spaced = [value for value in values if re.fullmatch(rf"{_CODE}(?:[ ,;|]+{_CODE})+", value)]
+    single = [value for value in values if re.fullmatch(rf"{_CODE}(?:\.0)?", value)]
     if spaced and len(spaced) + len(single) > 0.8 * len(values):
         return r"[\s,;|]+"
     named_as_list = bool(re.search(r"codes\b|\b(?:tags|list)\b", name_words))
@@ -62,47 +63,72 @@ def list_separator(counts: pd.Series, name_words: str) -> str | None:
     return None
 
 
-def read_field(cells: pd.Series, role: str, options: ReadOptions, notes: list[str]) -> tuple[MoField, pd.Series]:
-    """A column as an M.O. field, without the values that must not be scored."""
+def read_field(cells: pd.Series, role: str, formats: Formats) -> tuple[MoField, pd.Series]:
+    """A column as an M.O. field, with each value or each item of a list in one spelling. It has yet to be screened."""
     name = str(cells.name)
-    groups = next((groups for field, groups in options.groups.items() if words_of(field) == words_of(name)), None)
     if role == "codes":
-        return _read_list(cells, groups or {}, options.code_book, notes)
+        return MoField(name, "codes"), _read_list(known(cells), formats)
     values = categories(cells)
-    distinct = values.dropna().unique().tolist()
-    spelling: dict[str, str | None] = {value: value for value in distinct}
     if role != "mo":
-        spelling = {value: _person_detail(words_of(name), value) for value in distinct}
-    elif {value.lower() for value in distinct} <= YES | NO:
-        spelling = {value: "Yes" if value.lower() in YES else "No" for value in distinct}
-    elif vocabulary.any_word("mo mocodes?").search(words_of(name)):
-        book = _by_bare_code(options.code_book)
-        spelling = {value: _category(book.get(_bare(value), value)) for value in distinct}
-    left_out = sensitive.withheld(distinct, {value: words or "" for value, words in spelling.items()})
-    _note_withheld(name, left_out, notes)
+        values = by_value(values, partial(_person_detail, words_of(name)))
+    return MoField(name, "category", cast(Literal["mo", "suspect", "victim"], role)), values
+
+
+def screened(field: MoField, values: pd.Series, options: ReadOptions, notes: list[str]) -> tuple[MoField, pd.Series]:
+    """A whole dataset's values of a field, with their words and groups, less those that must not be scored."""
+    groups = next((groups for name, groups in options.groups.items() if words_of(name) == words_of(field.name)), None)
+    book = _by_bare_code(options.code_book)
+    if field.kind == "codes":
+        return _screened_list(field, values, groups or {}, options.code_book, notes)
+    # A category that a book explains is held as its words, so another book starts from the codes again.
+    code_of = {words: code for code, words in field.code_book.items()}
+    spelling = {value: code_of.get(value, value) for value in values.dropna().unique().tolist()}
+    meanings = {}
+    if _are_yes_and_no(spelling):
+        spelling |= {value: "Yes" if value.lower() in YES else "No" for value in spelling if value.lower() in YES | NO}
+    elif _is_coded(field):
+        meanings = {code: _category(book[_bare(code)]) for code in sorted(spelling.values()) if _bare(code) in book}
+        spelling = {value: meanings.get(code, code) for value, code in spelling.items()}
+    left_out = sensitive.withheld(field.name, spelling, spelling)
+    _note_withheld(field.name, left_out, notes)
     values = by_value(values, lambda value: None if value in left_out else spelling[value])
     if groups is None:
         groups = _openings(values.dropna().unique().tolist())
     groups = {_category(value): group for value, group in sorted(groups.items())}
-    return MoField(name, "category", cast(Literal["mo", "suspect", "victim"], role), groups), values
+    kept = set(values.dropna().unique())
+    return replace(field, groups=groups, code_book={c: words for c, words in meanings.items() if words in kept}), values
 
 
-def rescreened(incidents: Incidents, code_book: Mapping[str, str]) -> Incidents:
-    """Incidents read earlier, with a code book's words and without the codes that it shows must not be scored."""
-    book, table, fields = _by_bare_code(code_book), incidents.table.copy(), []
-    for field in incidents.fields:
-        if book and field.kind == "codes":
-            codes = sorted(set(" ".join(table[field.column].dropna().unique()).split()))
-            words = {**field.code_book} | {code: book[_bare(code)] for code in codes if _bare(code) in book}
-            left_out = sensitive.withheld(codes, words)
-            table[field.column] = by_value(table[field.column], partial(_without, left_out))
-            field = replace(field, code_book={code: text for code, text in words.items() if code not in left_out})
-        fields.append(field)
-    return replace(incidents, table=table, fields=tuple(fields))
+def codes_in(field: MoField, values: pd.Series) -> set[str]:
+    """The codes of a field that a code book could explain."""
+    if field.kind == "codes":
+        return _items(values)
+    return (set(values.dropna().unique()) | field.code_book.keys()) if _is_coded(field) else set()
 
 
-def _without(left_out: Container[str], codes: str) -> str | None:
-    return " ".join(code for code in codes.split() if code not in left_out) or None
+def book_matches(code_book: Mapping[str, str], codes: Iterable[str]) -> bool:
+    return not _by_bare_code(code_book).keys().isdisjoint(map(_bare, codes))
+
+
+def holds_bare_codes(field: MoField, values: pd.Series) -> bool:
+    """Whether most of a field's values are codes with no words, which cannot be screened for protected traits."""
+    codes = codes_in(field, values) - set(field.code_book.values())
+    bare = [code for code in codes - field.code_book.keys() if re.fullmatch(_CODE, code)]
+    return len(bare) > len(codes) / 2 and not sensitive.are_lapd_codes(codes)
+
+
+def _is_coded(field: MoField) -> bool:
+    return bool(vocabulary.any_word("mo mocodes? modus").search(words_of(field.name)))
+
+
+def _are_yes_and_no(values: Collection[str]) -> bool:
+    """One other value, such as "U", is allowed beside both answers."""
+    spoken = {value.lower() for value in values}
+    return len(spoken - YES - NO) <= bool(spoken & YES and spoken & NO)
+
+
+def _items(lists: pd.Series) -> set[str]:
+    return set(" ".join(lists.dropna().unique().tolist()).split())
 
 
 def _category(text: str) -> str:
@@ -119,42 +145,44 @@ def _by_bare_code(code_book: Mapping[str, str]) -> dict[str, str]:
     return {_bare(code): words for code, words in code_book.items()}
 
 
-def _read_list(
-    cells: pd.Series, groups: Mapping[str, str], code_book: Mapping[str, str], notes: list[str]
+def _read_list(cells: pd.Series, formats: Formats) -> pd.Series:
+    counts, key = cells.value_counts(), f"separator: {cells.name}"
+    pattern = formats.get(key) or list_separator(counts, words_of(str(cells.name)) + " list") or ";"
+    separator = re.compile(pattern)
+    lists = {value: separator.split(value) for value in counts.index.tolist()}
+    if any(len(items) > 1 for items in lists.values()):
+        formats[key] = pattern
+    written = pd.Series(sorted({item for items in lists.values() for item in items}), dtype="str")
+    code_of = categories(written.str.strip(" []'\"")).str.replace(" ", "_").set_axis(written).dropna().to_dict()
+    return by_value(cells, lambda value: _listed(lists[value], code_of))
+
+
+def _screened_list(
+    field: MoField, values: pd.Series, groups: Mapping[str, str], code_book: Mapping[str, str], notes: list[str]
 ) -> tuple[MoField, pd.Series]:
-    name, cells = str(cells.name), known(cells)
-    counts = cells.value_counts()
-    separator = re.compile(list_separator(counts, words_of(name) + " list") or ";")
-    written = pd.Series(
-        sorted({item for value in counts.index.tolist() for item in separator.split(value)}), dtype="str"
-    )
-    words: dict[str, str] = categories(written.str.strip(" []'\"")).set_axis(written).dropna().to_dict()
-    numeric = {text for text in words.values() if text.isdecimal()}
-    book = _by_bare_code(code_book)
-    lapd = sensitive.are_lapd_codes(set(words.values()))
-    used = set(map(_bare, numeric))
+    words = {item: item.replace("_", " ") for item in _items(values)}
+    numeric = {item for item in words if item.isdecimal()}
+    book, lapd, used = _by_bare_code(code_book), sensitive.are_lapd_codes(words), set(map(_bare, numeric))
     padded = [code for code in (*numeric, *code_book) if code.startswith("0") and _bare(code) in used]
     width = 4 if lapd else max(map(len, padded), default=0)
-    code_of = {item: text.zfill(width) if text in numeric else text.replace(" ", "_") for item, text in words.items()}
+    code_of = {item: item.zfill(width) if item in numeric else item for item in words}
     meanings = {code: book.get(_bare(words[item]), words[item]) for item, code in sorted(code_of.items())}
     meanings = {code: text for code, text in meanings.items() if _bare(text) != _bare(code)}
-    left_out = sensitive.withheld(set(code_of.values()), meanings, lapd)
-    _note_withheld(name, left_out, notes)
-    if numeric and not lapd and not book:
-        notes.append(f'"{name}" holds bare codes: add its code book, so that any protected traits can be left out.')
-    code_of = {item: code for item, code in code_of.items() if code not in left_out}
-
-    def listed(value: str) -> str | None:
-        return " ".join(sorted({code_of[item] for item in separator.split(value) if item in code_of})) or None
-
-    group_of = _by_bare_code(groups)
-    field = MoField(
-        name,
-        "codes",
-        groups={code: group_of[_bare(words[item])] for item, code in code_of.items() if _bare(words[item]) in group_of},
+    left_out = sensitive.withheld(field.name, set(code_of.values()), meanings, lapd)
+    _note_withheld(field.name, left_out, notes)
+    code_of, group_of = {item: code for item, code in code_of.items() if code not in left_out}, _by_bare_code(groups)
+    field = replace(
+        field,
+        groups={
+            code: group_of[key] for item, code in sorted(code_of.items()) if (key := _bare(words[item])) in group_of
+        },
         code_book={code: text for code, text in sorted(meanings.items()) if code not in left_out},
     )
-    return field, by_value(cells, listed)
+    return field, by_value(values, lambda value: _listed(value.split(), code_of))
+
+
+def _listed(items: Iterable[str], code_of: Mapping[str, str]) -> str | None:
+    return " ".join(sorted({code_of[item] for item in items if item in code_of})) or None
 
 
 def _note_withheld(name: str, left_out: Mapping[str, str], notes: list[str]) -> None:
@@ -173,6 +201,8 @@ def _person_detail(name_words: str, value: str) -> str | None:
 
 def _openings(values: Iterable[str]) -> dict[str, str]:
     """The groups that need no telling: all doors, and all windows."""
-    groups = {value: group for value in values for group, names in _OPENINGS.items() if names.search(words_of(value))}
+    groups = {
+        value: group for value in sorted(values) for group, names in _OPENINGS.items() if names.search(words_of(value))
+    }
     sizes = Counter(groups.values())
     return {value: group for value, group in groups.items() if sizes[group] > 1}

@@ -1,7 +1,9 @@
-"""Each row's place in degrees, and the places that are geocoding faults rather than crime scenes."""
+"""Each row's place in degrees."""
 
 import re
 from collections.abc import Mapping
+from contextlib import nullcontext, suppress
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,16 +12,46 @@ from tzfpy import get_tz
 
 from core.errors import Answer, InputError
 from core.geography.crs import find_crs
-from core.incidents.options import ReadOptions
-from core.incidents.values import by_value, extract, numbers, words_of
+from core.incidents.options import Formats, ReadOptions
+from core.incidents.values import by_value, extract, numbers, plain_numbers, words_of
 
 KM_PER_DEGREE = 111.2
+AREA_M = 2_000
+"""The precision of a place that a geocoder matched only to a town, district or postcode."""
+NEEDS_CRS = "coordinates are not degrees, and no coordinate system is set"
+_MATCH_LEVELS = {
+    np.nan: r"(?:point|street|sub) ?ad(?:dress|dr)(?: ext)?|street (?:int|mid block|between)|rooftop|parcel|poi|"
+    r"range interpolated|(?:non )?exact|address(?: point)?|intersection|house ?(?:number)?|building",
+    500: r"street(?: name)?|geometric center|road",
+    AREA_M: r"(?:sub ?)?locality|postal(?: ext| loc)?|zip ?(?:code)?|post ?code|approximate|city|town|municipality|"
+    r"neighbou?rhood|district|county|.*centroid",
+}
 _N = r"[-+−]?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?"
 _WKT = rf"(?i)(?:POINT ?Z?M? ?\(+|\"coordinates\": ?\[) ?(?P<east>{_N})[ ,]+(?P<north>{_N})"
+_HEX_WKB = r"0101000020[0-9A-Fa-f]{40}"
 _PAIR = rf"(?s)^(?:.*[(\[])? *(?P<north>{_N})°? *[,; ] *(?P<east>{_N})°? *[)\]]?$"
 _COMMA_PAIR = r"^\(?(?P<north>-?\d+,\d+)(?:[;,] |[; ])(?P<east>-?\d+,\d+)\)?$"
 _SEXAGESIMAL = re.compile(r"([NSEWO-]?) ?([\d.]+)[°º ]*(?:([\d.]+)['′’ ]+)?(?:([\d.]+)[\"″”' ]*)?([NSEWO]?)")
-_NO_ADDRESS = r"(?i)unknown|\bunk\b|nk.loc|no (?:location|address)|protect privacy|redacted|withheld"
+
+
+class Extent(NamedTuple):
+    """The middle of some places, and the distance from it beyond which another is not among them."""
+
+    latitude: float
+    longitude: float
+    reach_km: float
+
+    @classmethod
+    def of(cls, north: pd.Series, east: pd.Series) -> "Extent":
+        middle = cls(float(north.quantile(0.5, "lower")), float(east.quantile(0.5, "lower")), 0)
+        return middle._replace(reach_km=max(100, 10 * float(middle.km_to(north, east).quantile(0.75, "lower"))))
+
+    def km_to(self, north: pd.Series, east: pd.Series) -> pd.Series:
+        across = ((east - self.longitude + 180) % 360 - 180) * np.cos(np.radians(self.latitude))
+        return KM_PER_DEGREE * np.hypot(north - self.latitude, across)
+
+    def excludes(self, north: pd.Series, east: pd.Series) -> pd.Series:
+        return self.km_to(north, east) > self.reach_km
 
 
 def coordinates(cells: pd.Series) -> pd.Series:
@@ -31,6 +63,11 @@ def coordinates(cells: pd.Series) -> pd.Series:
 
 def split_points(cells: pd.Series) -> tuple[pd.Series, pd.Series]:
     """North and east from one column. WKT puts east first; a bare pair puts north first unless its name says not."""
+    if (binary := cells.str.fullmatch(_HEX_WKB)).any():
+        import shapely
+
+        shapes = shapely.from_wkb(cells[binary].to_numpy(object), on_invalid="ignore")
+        cells = cells.mask(binary, pd.Series(shapely.to_wkt(shapes, 7), cells.index[binary], "str")).fillna("")
     pair = extract(cells, _PAIR).fillna(extract(cells, _COMMA_PAIR))
     if re.search(r"\b(lon|lng|long|longitude?|x) ?(lat|latitude?|y)\b", words_of(str(cells.name))):
         pair = pair.rename(columns={"north": "east", "east": "north"})
@@ -39,7 +76,7 @@ def split_points(cells: pd.Series) -> tuple[pd.Series, pd.Series]:
 
 
 def read_places(
-    cells: pd.DataFrame, column_of: Mapping[str, str], options: ReadOptions, notes: list[str]
+    cells: pd.DataFrame, column_of: Mapping[str, str], options: ReadOptions, formats: Formats, notes: list[str]
 ) -> pd.DataFrame:
     """`latitude` and `longitude` for every row, NaN where there is no usable place, and the `problem` there."""
     if "latitude" in column_of:
@@ -52,25 +89,38 @@ def read_places(
     # Exports write 0,0 or -1,-1 for "not geocoded". No land lies within a degree of there.
     zero = (north.abs() <= 1) & (east.abs() <= 1)
     for axis in (north, east):
-        zero |= (axis == 0) & (axis.mask(axis == 0).abs().median() > 2)
+        zero |= (axis == 0) & ~(axis.mask(axis == 0).abs().median() <= 2)
     north, east = north.mask(absent | zero), east.mask(absent | zero)
+    projected = _too_large(north, east)
     if north.notna().any():
-        if is_projected(north, east):
-            north, east = _unprojected(north, east, options.crs, names, notes)
-        elif "latitude" not in dict(options.columns) and _look_swapped(north, east):
-            north, east = east, north
-            notes.append("Latitude and longitude were the wrong way round, and were swapped.")
-        north, east = _mend_swapped_rows(north, east.mask(east.between(180, 360, "right"), east - 360), notes)
+        north, east = _in_degrees(north, east, names, options, formats, notes)
     impossible = ~((north.abs() <= 90) & (east.abs() <= 180))
-    problems = ["no coordinates", "coordinates are 0,0 or another placeholder", "coordinates are out of range"]
-    problem = pd.Categorical.from_codes(np.select([absent, zero, impossible], [0, 1, 2], -1), problems)
+    # One value over and over, such as 9999, is a placeholder and not a place in another system.
+    needs_crs = projected & (not options.crs and north[projected].nunique() > 2)
+    problems = [
+        "no coordinates",
+        "coordinates are 0,0 or another placeholder",
+        NEEDS_CRS,
+        "coordinates are out of range",
+    ]
+    problem = pd.Categorical.from_codes(np.select([absent, zero, needs_crs, impossible], range(4), -1), problems)
     north, east = north.mask(impossible).round(7), east.mask(impossible).round(7)
     return pd.DataFrame({"latitude": north, "longitude": east, "problem": problem})
 
 
+def read_precision(cells: pd.Series) -> pd.Series:
+    """Metres, from numbers or from a geocoder's words for what it matched."""
+    return plain_numbers(cells).fillna(by_value(cells, match_level_m, "float"))
+
+
+def match_level_m(text: str) -> float | None:
+    """NaN for a match to an address; None for a text that is no level of match."""
+    return next((metres for metres, level in _MATCH_LEVELS.items() if re.fullmatch(level, words_of(text))), None)
+
+
 def is_projected(north: pd.Series, east: pd.Series) -> bool:
     """Whether most of these coordinates are too large to be degrees."""
-    return bool((np.maximum(north.abs(), east.abs()).dropna() > 360).mean() > 0.5)
+    return bool(_too_large(north, east).sum() > min(north.count(), east.count()) / 2)
 
 
 def zone_of(places: pd.DataFrame) -> str | None:
@@ -79,42 +129,34 @@ def zone_of(places: pd.DataFrame) -> str | None:
     return None if np.isnan(latitude) or _at_sea(latitude, longitude) else get_tz(longitude, latitude)
 
 
-def far_outliers(places: pd.DataFrame) -> pd.Series:
-    """Lone points far beyond the area that holds the rest. A second town, with places of its own, is not one."""
-    points = places[["latitude", "longitude"]]
-    far = _beyond_the_rest(points["latitude"], points["longitude"], points["latitude"], points["longitude"])
-    far &= far.sum() < (len(far) - 1) / 2
-    if far.any():
-        distinct = points[far].drop_duplicates()
-        towns = distinct.round().value_counts().loc[lambda count: count >= 10].index
-        far[far] = ~pd.MultiIndex.from_frame(points[far].round()).isin(towns)
-    return far
+def _too_large(north: pd.Series, east: pd.Series) -> pd.Series:
+    return np.maximum(north.abs(), east.abs()) > 360
 
 
-def fallback_points(places: pd.DataFrame, addresses: pd.Series | None) -> pd.Series:
-    """Incidents at a point that holds implausibly many: where a geocoder puts what it cannot find.
-
-    A shopping centre is busy too, but it heads a long tail of busy places and has one address.
-    """
-    point = places.groupby(["latitude", "longitude"], sort=False).ngroup()
-    counts = point.value_counts()
-    if len(counts) < 2:
-        return pd.Series(False, index=places.index)
-    fallback = counts >= max(15, 5 * counts.iloc[min(5, len(counts) // 2)])
-    if addresses is not None:
-        busy = point.isin(counts.index[counts >= 10])
-        at_point = addresses[busy].groupby(point[busy])
-        spellings = at_point.nunique()
-        usual = addresses.groupby(point).nunique()[counts.index[:20]].median()
-        unaddressed = addresses[busy].str.contains(_NO_ADDRESS).groupby(point[busy]).mean() > 0.5
-        fallback |= ((spellings >= max(10, 8 * usual)) | unaddressed).reindex(counts.index, fill_value=False)
-    return point.isin(counts.index[fallback])
-
-
-def at_points(table: pd.DataFrame, points: pd.DataFrame) -> np.ndarray:
-    """Which rows lie exactly at any of these points."""
-    rows, wanted = (each["latitude"].to_numpy() + 1j * each["longitude"].to_numpy() for each in (table, points))
-    return np.isin(rows, np.unique(wanted))
+def _in_degrees(
+    north: pd.Series, east: pd.Series, names: list[str], options: ReadOptions, formats: Formats, notes: list[str]
+) -> tuple[pd.Series, pd.Series]:
+    """Row by row, since a column may mix degrees with projected coordinates, and have a few rows swapped."""
+    projected, mostly_projected = _too_large(north, east), is_projected(north, east)
+    written = north[projected], east[projected]
+    north, east = north.mask(projected), east.mask(projected)
+    swapped, extent = (f"{key}: {' and '.join(names)} in {options.crs}" for key in ("swapped", "extent"))
+    if "latitude" in dict(options.columns):
+        formats[swapped] = False
+    if formats.setdefault(swapped, not mostly_projected and _look_swapped(north, east)):
+        north, east = east, north
+        notes.append("Latitude and longitude were the wrong way round, and were swapped.")
+    east = east.mask(east.between(180, 360, "right"), east - 360)
+    if projected.any():
+        with nullcontext() if mostly_projected else suppress(InputError):
+            north[projected], east[projected] = _unprojected(*written, options.crs, names, notes)
+    around = Extent(*formats.setdefault(extent, Extent.of(north, east)))
+    # Among places spread over continents, a swapped point is no nearer to anything.
+    turned = around.excludes(north, east) & (around.km_to(east, north) < min(around.reach_km, 300))
+    if turned.any():
+        notes.append(f"Latitude and longitude were the wrong way round in {turned.sum():,} rows, and were swapped.")
+    north, east = north.mask(turned, east), east.mask(turned, north)
+    return north.mask(mostly_projected & ~projected & around.excludes(north, east)), east
 
 
 def _degrees(text: str) -> float | None:
@@ -161,22 +203,3 @@ def _look_swapped(north: pd.Series, east: pd.Series) -> bool:
 
 def _at_sea(latitude: float, longitude: float) -> bool:
     return get_tz(longitude, latitude).startswith("Etc/")
-
-
-def _mend_swapped_rows(north: pd.Series, east: pd.Series, notes: list[str]) -> tuple[pd.Series, pd.Series]:
-    swapped = _beyond_the_rest(north, east, north, east) & ~_beyond_the_rest(east, north, north, east)
-    # Among places spread over continents, a swapped point is no nearer to anything.
-    swapped &= (east - north.median()).abs() + (north - east.median()).abs() < 3
-    if swapped.any():
-        notes.append(f"Latitude and longitude were the wrong way round in {swapped.sum():,} rows, and were swapped.")
-    return north.mask(swapped, east), east.mask(swapped, north)
-
-
-def _beyond_the_rest(north: pd.Series, east: pd.Series, all_north: pd.Series, all_east: pd.Series) -> pd.Series:
-    latitude, longitude = all_north.quantile(0.5, "lower"), all_east.quantile(0.5, "lower")
-
-    def from_middle_km(north: pd.Series, east: pd.Series) -> pd.Series:
-        across = ((east - longitude + 180) % 360 - 180) * np.cos(np.radians(latitude))
-        return KM_PER_DEGREE * np.hypot(north - latitude, across)
-
-    return from_middle_km(north, east) > max(100, 10 * from_middle_km(all_north, all_east).quantile(0.75, "lower"))

@@ -1,29 +1,25 @@
-"""From a file to validated incidents, with an account of every row."""
+"""From a file to validated incidents, alone or added to a dataset's, with an account of every row."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from core.errors import Answer, InputError
-from core.incidents.columns.column import find_column
+from core.errors import InputError
 from core.incidents.columns.proposal import Proposal
-from core.incidents.columns.roles import has_date, propose_roles, require_place
-from core.incidents.formats.cells import OVERFLOW, Table, read_cells
-from core.incidents.merging import complete_ids, merge_rows
-from core.incidents.mo import categories, read_field
-from core.incidents.options import DEFAULTS, FIELD_ROLES, ReadOptions
-from core.incidents.places import at_points, fallback_points, far_outliers, read_places, zone_of
-from core.incidents.sensitive import without_contacts
-from core.incidents.table import Incidents, MoField
-from core.incidents.times import read_times, with_date_order
-from core.incidents.values import by_value, flags, fold, identifiers, known, rewrite
+from core.incidents.columns.roles import propose_roles
+from core.incidents.fields import joint_fields, unscreened
+from core.incidents.formats.cells import Table, read_cells
+from core.incidents.judging.clocks import judge_clocks
+from core.incidents.merging import complete_ids, dated_ids, reuse_an_id
+from core.incidents.options import DEFAULTS, ReadOptions
+from core.incidents.places import Extent
+from core.incidents.records import Records, judged
+from core.incidents.rows import FileRows, read_rows, rejected_rows
+from core.incidents.table import Incidents
+from core.incidents.updates import add_rows, distinct_rows, ids_as_held
 from core.progress import Progress, silent
-from core.words import counted
-
-NOT_SELECTED = "not selected"
+from core.words import counted, listed
 
 
 @dataclass(frozen=True)
@@ -31,7 +27,8 @@ class Report:
     """What became of a file's rows: `kept + merged + rejected == rows`.
 
     `kept` counts incidents with a date and a place. The `unplaced` are among the rejected, but stay in the table.
-    The `doubtful` are among the kept, but their places are left out of detection and profiling.
+    The `doubtful` are among the kept, but their place or date leaves them out of detection and profiling.
+    `bare_codes` names the columns that could not be screened for protected traits.
     """
 
     rows: int
@@ -44,158 +41,148 @@ class Report:
     roles: dict[str, str]
     why: dict[str, str]
     notes: list[str]
+    bare_codes: list[str]
 
 
 @dataclass(frozen=True)
 class Reading:
-    """A file's incidents, the report on it, the options with the order of day and month settled, and what was left."""
+    """The records with a file's among them, the ids of its incidents, the report on it, and the rows it rejected."""
 
-    incidents: Incidents
+    records: Records
+    ids: pd.Index
     report: Report
-    options: ReadOptions
     rejected_rows: pd.DataFrame
 
+    @property
+    def incidents(self) -> Incidents:
+        return self.records.incidents
 
-def read_export(source: Table, options: ReadOptions = DEFAULTS, progress: Progress = silent) -> Reading:
+
+def read_export(
+    source: Table, options: ReadOptions = DEFAULTS, progress: Progress = silent, held: Records | None = None
+) -> Reading:
     progress(0, "Reading the file")
-    cells = read_cells(source)
+    cells = read_cells(source, options.sheet)
     progress(0.4, "Recognising the columns")
-    reading = interpret(cells, propose_roles(cells, options), options, progress)
+    reading = interpret(cells, propose_roles(cells, options), options, progress, held)
     del cells
     pa.default_memory_pool().release_unused()
     return reading
 
 
-def interpret(cells: pd.DataFrame, proposal: Proposal, options: ReadOptions, progress: Progress = silent) -> Reading:
-    """Turn cells into incidents, given each column's role. Columns leave `cells` once used, to free them."""
-    require_place(proposal)
-    if not has_date(proposal):
-        raise InputError("No column holds readable dates", Answer.DATE_COLUMN)
-    notes: list[str] = []
-    options = with_date_order(cells, proposal.column_of, options)
-    selected = selected_rows(cells, proposal, options)
-    for name in proposal.holding("ignored"):
+def interpret(
+    cells: pd.DataFrame,
+    proposal: Proposal,
+    options: ReadOptions,
+    progress: Progress = silent,
+    held: Records | None = None,
+) -> Reading:
+    """Turn cells into incidents, among those `held` if any are. It empties `cells`, to free them."""
+    notes = [*sheet_notes(cells), *proposal.notes]
+    as_before = held and _as_read_before(cells, proposal, options, held)
+    progress(0.5, "Reading places, times and M.O.")
+    file = read_rows(cells, proposal, options, notes)
+    rows, options = file.rows[file.excluded.isna()] if file.excluded.notna().any() else file.rows, file.options
+    if held:
+        rows = rows.assign(incident_id=ids_as_held(rows, held.rows))
+    else:
+        reused = reuse_an_id(rows)
+        rows = rows.assign(incident_id=rows["incident_id"].mask(reused, dated_ids(rows[reused])))
+    if split := (rows["incident_id"].str.len() > file.rows["incident_id"].str.len()[rows.index] + 12).sum():
+        notes.append(f"Numbers used again for another time and place gain a date: {counted(split, 'row')}.")
+    reasons, counts = _account(rows, file, first_file=held is None)
+    rejected, rows_in_file, file_fields = rejected_rows(cells, reasons, proposal), len(cells), file.fields
+    for name in list(cells):
         del cells[name]
-    progress(0.5, "Reading places and times")
-    places = read_places(cells, proposal.column_of, options, notes)
-    times = read_times(cells, proposal.column_of, options, zone_of(places), notes)
-    progress(0.7, "Reading the M.O.")
-    texts, fields = _read_texts(cells, proposal, options, notes)
-    rows = pd.concat([texts, times, places[["latitude", "longitude"]]], axis=1)
-    del texts, times
-    progress(0.85, "Merging rows into incidents")
-    rows["incident_id"] = complete_ids(rows)
-    rows["fallback_place"] = _doubtful_places(cells, rows, proposal, options, notes)
+    del file
 
-    reasons = pd.Series(index=cells.index, dtype="str")
-    reasons[~selected] = NOT_SELECTED
-    if OVERFLOW in cells:
-        reasons[cells[OVERFLOW] != ""] = "more cells than the header has columns"
-    usable = rows[reasons.isna()] if reasons.notna().any() else rows
-    table = merge_rows(usable, fields)
-    dated, placed = table["occurred_from"].notna(), table["latitude"].notna()
-    reasons.loc[table.index[~placed]] = places["problem"].loc[table.index[~placed]].astype("str")
-    reasons.loc[table.index[~dated]] = "no readable date"
-    reasons = reasons.dropna()
-    counts = {reason: int(count) for reason, count in sorted(reasons.value_counts().items())}
-    if not (dated & placed).any():
-        causes = ", ".join(f"{reason}: {count:,}" for reason, count in counts.items())
-        raise InputError(f"No row has both a date and a place ({causes}); check which columns hold them.")
+    progress(0.75, "Merging rows into incidents")
+    rows = rows[rows["incident_id"].notna() | rows["occurred_from"].notna()]
+    fields, earlier, rows = joint_fields(held, rows, file_fields, options, notes)
+    rows = distinct_rows(rows)
+    if held:
+        clocks = held.judgements.clocks
+        if not clocks.zone and rows["from_offset_s"].notna().any():
+            clocks = judge_clocks(pd.concat([earlier, rows]), options, dict(options.formats), [])
+        rows, ids = add_rows(earlier, rows, clocks, as_before)
+        _refuse_another_area(rows[rows["incident_id"].isin(ids)], held)
+    else:
+        rows = rows.assign(incident_id=(ids := complete_ids(rows)))
+    records = judged(rows, fields, options, notes)
+    incidents, bare_codes = records.incidents, unscreened(records)
+    notes += [
+        f'"{name}" holds bare codes: add its code book, so that any protected traits can be left out.'
+        for name in bare_codes
+    ]
+    in_file = incidents.ids.isin(ids)
     report = Report(
-        rows=len(cells),
-        kept=int((dated & placed).sum()),
-        merged=len(usable) - len(table),
-        rejected=len(reasons),
-        reasons=counts,
-        unplaced=int((dated & ~placed).sum()),
-        doubtful=int((dated & table["fallback_place"]).sum()),
+        rows=rows_in_file,
+        **counts,
+        doubtful=int((incidents.doubtful & incidents.table["latitude"].notna())[in_file].sum()),
         roles=proposal.roles,
         why={name: proposal.why[name] for name in proposal.roles if name in proposal.why},
         notes=notes,
+        bare_codes=bare_codes,
     )
-    rejected = _rejected_rows(cells, reasons, proposal)
-    for name in list(cells):
-        del cells[name]
-    del rows, usable
-    return Reading(Incidents.build(table if dated.all() else table[dated], fields), report, options, rejected)
+    return Reading(records, incidents.ids[in_file], report, rejected)
 
 
-def _read_texts(
-    cells: pd.DataFrame, proposal: Proposal, options: ReadOptions, notes: list[str]
-) -> tuple[pd.DataFrame, list[MoField]]:
-    readers = {
-        "incident_id": identifiers,
-        "offence": categories,
-        "series": _series_labels,
-        "address": lambda cells: rewrite(known(cells), r"\s{2,}", " "),
-        "district": lambda cells: by_value(known(cells), lambda text: fold(text).title()),
+def read_again(held: Records, options: ReadOptions) -> Records:
+    """A dataset's records under other options, with no file."""
+    fields, rows, _ = joint_fields(held, held.rows.head(0), held.incidents.fields, options, [])
+    return judged(distinct_rows(rows), fields, options, [])
+
+
+def sheet_notes(cells: pd.DataFrame) -> list[str]:
+    """Which sheets of a workbook were read, if it has several."""
+    sheets, read = ([f'"{name}"' for name in cells.attrs.get(key, ())] for key in ("sheets", "sheets_read"))
+    if len(sheets) < 2:
+        return []
+    others = [name for name in sheets if name not in read]
+    words = f"Read as one table: the sheets {listed(read)}." if len(read) > 1 else f"The sheet {read[0]} was read."
+    return [words + f" Not read: {listed(others)}." * bool(others)]
+
+
+def _account(rows: pd.DataFrame, file: FileRows, first_file: bool) -> tuple[pd.Series, dict]:
+    """The reason for each rejected row, and the counts of `Report`. An incident's first row stands for it."""
+    ids = rows["incident_id"]
+    dated, placed = (
+        stated | (ids.notna() & ids.isin(ids[stated]) if not stated.all() else False)
+        for stated in (rows["occurred_from"].notna(), rows["latitude"].notna())
+    )
+    leads = ids.isna() | ~ids.duplicated()
+    reasons = file.excluded.copy()
+    reasons.loc[rows.index[leads & ~placed]] = file.place_problems.loc[rows.index[leads & ~placed]].astype("str")
+    reasons.loc[rows.index[leads & ~dated]] = "no readable date"
+    reasons = reasons.dropna()
+    by_reason = {reason: int(count) for reason, count in sorted(reasons.value_counts().items())}
+    if not (dated & placed).any() and (first_file or (len(rows) and not dated.any())):
+        causes = ", ".join(f"{reason}: {count:,}" for reason, count in by_reason.items())
+        raise InputError(f"No row has both a date and a place ({causes}); check which columns hold them.")
+    counts = {"kept": leads & dated & placed, "merged": ~leads, "unplaced": leads & dated & ~placed}
+    return reasons, {name: int(which.sum()) for name, which in counts.items()} | {
+        "rejected": len(reasons),
+        "reasons": by_reason,
     }
-    absent = pd.Series(index=cells.index, dtype="str")
-    column_of = proposal.column_of
-    texts = {role: read(cells[column_of[role]]) if role in column_of else absent for role, read in readers.items()}
-    texts["narrative"] = absent
-    for name in proposal.holding("narrative"):
-        part = without_contacts(known(cells.pop(name)))
-        texts["narrative"] = (texts["narrative"] + "\n" + part).fillna(part).fillna(texts["narrative"])
-    fields = []
-    for name in proposal.holding(*FIELD_ROLES):
-        field, texts[f"mo:{name}"] = read_field(cells.pop(name), proposal.roles[name], options, notes)
-        fields.append(field)
-    return pd.DataFrame(texts, copy=False), fields
 
 
-def _series_labels(cells: pd.Series) -> pd.Series:
-    """Analysts mark "in no series" in many ways, and each would otherwise become the largest series of all."""
-    labels = identifiers(cells)
-    none = labels.str.fullmatch(r"(?i)no|false|no series|unlinked|unsolved|-1")
-    zeros = labels == "0"
-    return labels.mask(none | (zeros & (zeros.mean() > 0.3)))
+def _as_read_before(
+    cells: pd.DataFrame, proposal: Proposal, options: ReadOptions, held: Records
+) -> pd.DataFrame | None:
+    """Rows with no id are known by their time, place and offence, which another way of reading changes."""
+    before = held.options
+    same = not options.columns and (options.crs, options.day_first) == (before.crs, before.day_first)
+    if same or "incident_id" in proposal.column_of:
+        return None
+    try:
+        return read_rows(cells.copy(deep=False), propose_roles(cells, before), before, []).rows
+    except InputError:
+        return None
 
 
-def _doubtful_places(
-    cells: pd.DataFrame, rows: pd.DataFrame, proposal: Proposal, options: ReadOptions, notes: list[str]
-) -> np.ndarray:
-    if options.trust_places:
-        return np.zeros(len(rows), bool)
-    if "fallback_place" in proposal.column_of:
-        return flags(cells[proposal.column_of["fallback_place"]])
-    axes = ["latitude", "longitude"]
-    places = rows[["incident_id", *axes]].dropna().drop_duplicates()[axes]
-    if places.empty:
-        return np.zeros(len(rows), bool)
-    address = proposal.column_of.get("address")
-    far = far_outliers(places)
-    piled = fallback_points(places, cells[address].loc[places.index] if address else None) & ~far
-    unused = "left out of detection and profiling"
-    if far.any():
-        notes.append(f"Far outliers, {unused}: {counted(int(far.sum()), 'incident')} a long way from all the rest.")
-    for (latitude, longitude), count in places[piled].value_counts().sort_index().head(10).items():
-        notes.append(f"A likely geocoder's fallback, {unused}: {count:,} incidents at {latitude:.5f}, {longitude:.5f}.")
-    return at_points(rows, places[far | piled])
-
-
-def selected_rows(cells: pd.DataFrame, proposal: Proposal, options: ReadOptions) -> np.ndarray:
-    """The rows that `options.where` keeps. Case, spacing and leading zeros do not matter."""
-
-    def plain(text: str) -> str:
-        return fold(text).lstrip("0") or text[:1]
-
-    wanted = defaultdict(list)
-    for name, value in options.where:
-        name = name if name in cells else proposal.column_of.get(name.lower().replace("offense", "offence"), name)
-        wanted[find_column(list(cells), name)].append(value)
-    selected = np.ones(len(cells), bool)
-    for name, values in wanted.items():
-        selected &= by_value(cells[name], plain).isin([plain(value) for value in values]).to_numpy()
-        if not selected.any():
-            commonest = ", ".join(f'"{value[:60]}"' for value in cells[name].value_counts().index[:5])
-            raise InputError(f'No row is left with {name} = "{values[0]}"; its commonest values are {commonest}.')
-    return selected
-
-
-def _rejected_rows(cells: pd.DataFrame, reasons: pd.Series, proposal: Proposal) -> pd.DataFrame:
-    """The rows as they were written, less what is never imported: barred columns, people and unscreened M.O."""
-    shown = [name for name, role in proposal.roles.items() if role not in (*FIELD_ROLES, "narrative", "ignored")]
-    rejected = cells.loc[reasons.index, shown].rename(columns={"row": "row (file)", "reason": "reason (file)"})
-    rejected.insert(0, "reason", reasons)
-    return rejected.rename_axis("row").reset_index()
+def _refuse_another_area(rows: pd.DataFrame, held: Records) -> None:
+    """Another city's file would bury the dataset's own incidents."""
+    table, rows = held.incidents.table, rows.dropna(subset="latitude")
+    beyond = Extent.of(table["latitude"], table["longitude"]).excludes(rows["latitude"], rows["longitude"])
+    if len(rows) and beyond.all() and not rows["incident_id"].isin(held.incidents.ids).any():
+        raise InputError("This file's incidents lie far from the dataset's; check its coordinates or start a new one.")

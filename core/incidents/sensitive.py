@@ -36,6 +36,8 @@ _PROCESS_WORDS = any_word(
     "cleared unfounded canvass* see_(?:rpt|report|narrative) indistinctive report_(?:taken|filed) detectives? csi "
     "investigat* case_(?:closed|open) (?:police|officers?)_(?:attended|responded|notified) body_(?:cam*|worn)"
 )
+_TRADE_NAME = any_word("make makes model brand manufacturer marca modelo marque hersteller merk")
+"""Columns whose values are makers' names for things, such as a bicycle called Traveller."""
 _RACES = any_word("hispanic latin[oax] caucasian asian african indigenous aboriginal pard[oa] mestiz[oa] pacific_isl*")
 _CONTACT_NAME = any_word(
     "(?:first|last|given|family|middle|full|maiden|nick|sur|fore|user)_names? alias* *phone* tel telefon* mobile "
@@ -75,7 +77,7 @@ def is_protected(name: str, values: Collection[str]) -> bool:
     if _TRAIT_NAME.search(words):
         return True
     spoken = {words_of(value) for value in values if len(value) < 60}
-    if len(spoken) > 40 or not spoken:
+    if len(spoken) > 40 or not spoken or _TRADE_NAME.search(words):
         return False
     traits = sum(bool(_RACES.search(value) or PROTECTED_WORDS.search(value)) for value in spoken)
     colours = {"white", "black"} <= spoken and len(spoken) <= 4 and not re.search(r"colou?r|veh|car", words)
@@ -111,9 +113,11 @@ def are_lapd_codes(codes: Collection[str]) -> bool:
     return listed >= 0.9 * len(codes) and any(len(code) == 4 for code in codes)
 
 
-def withheld(codes: Iterable[str], code_book: Mapping[str, str], lapd: bool = False) -> dict[str, str]:
-    """The codes or values that are not to be scored, each with the reason. A code is judged by its words."""
-    reasons = {}
+def withheld(name: str, codes: Iterable[str], code_book: Mapping[str, str], lapd: bool = False) -> dict[str, str]:
+    """A column's codes or values that are not to be scored, each with the reason. A code is judged by its words."""
+    reasons: dict[str, str] = {}
+    if _TRADE_NAME.search(words_of(name)):
+        return reasons
     for code in codes:
         words = words_of(code_book.get(code, code))
         if PROTECTED_WORDS.search(words) or (lapd and code in _LAPD_PROTECTED):

@@ -7,9 +7,11 @@ import pandas as pd
 from core.errors import InputError
 from core.incidents.columns.roles import has_date, propose_roles, require_place
 from core.incidents.formats.cells import OVERFLOW, Table, parse_cells, read_cells
+from core.incidents.judging.clocks import REALLY_UTC, in_local_time, judge_clocks
 from core.incidents.options import DEFAULTS, ReadOptions
-from core.incidents.places import read_places, zone_of
-from core.incidents.reading import selected_rows
+from core.incidents.places import read_places
+from core.incidents.reading import sheet_notes
+from core.incidents.rows import selected_rows
 from core.incidents.times import read_times, with_date_order
 from core.incidents.values import identifiers, known
 
@@ -20,7 +22,7 @@ def read_sites(source: Table, options: ReadOptions = DEFAULTS) -> pd.DataFrame:
     Without a series column, all rows are series "1". Rows with no place, or no series where others have one, are
     dropped and counted in `attrs["dropped"]`; `attrs["notes"]` says what was mended.
     """
-    return _sites(read_cells(source), options)
+    return _sites(read_cells(source, options.sheet), options)
 
 
 def parse_sites(text: str, options: ReadOptions = DEFAULTS) -> pd.DataFrame:
@@ -35,11 +37,13 @@ def parse_sites(text: str, options: ReadOptions = DEFAULTS) -> pd.DataFrame:
 def _sites(cells: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
     proposal = propose_roles(cells, options)
     require_place(proposal)
-    column_of, notes = proposal.column_of, list[str]()
-    sites = read_places(cells, column_of, options, notes).drop(columns="problem")
+    column_of, notes = proposal.column_of, sheet_notes(cells)
+    sites = read_places(cells, column_of, options, {}, notes).drop(columns="problem")
     if has_date(proposal):
         options = with_date_order(cells, column_of, options)
-        sites = sites.join(read_times(cells, column_of, options, zone_of(sites), notes))
+        sites = sites.join(read_times(cells, column_of, options, {}))
+        # One series' few crimes cannot show whether they are really in UTC, and no profile depends on the hour.
+        sites = in_local_time(sites, judge_clocks(sites, options, {REALLY_UTC: True}, notes))
     else:
         never = pd.Series(index=cells.index, dtype="datetime64[s]")
         sites = sites.assign(occurred_from=never, occurred_to=never, hour_known=False)

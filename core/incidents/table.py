@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import cached_property
 from typing import Literal
 
@@ -52,8 +53,9 @@ class Incidents:
 
     Columns: `incident_id`; `occurred_from` <= `occurred_to`, in local time; `hour_known`, false for date-only,
     month-only and dummy-midnight times; `latitude`, `longitude`, `x_m`, `y_m`, missing without a place;
-    `fallback_place`, true at a geocoder's fallback point or a far outlier; the `TEXT_COLUMNS`; and one column per
-    M.O. field. `series` is a label: it never reaches a score.
+    `precision_m`, where the place is known to be rounded or snapped; `fallback_place`, true at a geocoder's fallback
+    point or a far outlier; `doubtful_date`; the `TEXT_COLUMNS`; and one column per M.O. field.
+    `series` is a label: it never reaches a score.
     """
 
     table: pd.DataFrame
@@ -64,6 +66,7 @@ class Incidents:
     def build(cls, table: pd.DataFrame, fields: Iterable[MoField] = ()) -> "Incidents":
         """Complete, project and order clean rows that have at least an id, a start time and degrees."""
         defaults = {"occurred_to": table["occurred_from"], "hour_known": True, "fallback_place": False}
+        defaults |= {"doubtful_date": False, "precision_m": np.nan}
         defaults |= {name: pd.Series(index=table.index, dtype="str") for name in TEXT_COLUMNS}
         table = table.assign(**{name: value for name, value in defaults.items() if name not in table})
         table = table.astype({"occurred_from": "datetime64[s]", "occurred_to": "datetime64[s]"})
@@ -117,6 +120,15 @@ class Incidents:
         return column.isin(matching).to_numpy()
 
     def located(self) -> "Incidents":
-        """Those with a trustworthy place: the ones that detection and profiling use."""
-        usable = (self.table["latitude"].notna() & ~self.table["fallback_place"]).to_numpy()
+        """Those with a trustworthy place and date: the ones that detection and profiling use."""
+        usable = (self.table["latitude"].notna() & ~self.doubtful).to_numpy()
         return self if usable.all() else self.take(usable)
+
+    @property
+    def first_day(self) -> date:
+        """The earliest date that is not doubted."""
+        return self.table["occurred_from"].iloc[self.table["doubtful_date"].argmin()].date()
+
+    @property
+    def doubtful(self) -> pd.Series:
+        return self.table["fallback_place"] | self.table["doubtful_date"]

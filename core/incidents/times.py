@@ -1,16 +1,17 @@
-"""Each row's from-to window in local time, from whichever date and time columns a file has."""
+"""Each row's from-to window as it is written, from whichever date and time columns a file has."""
 
 from collections.abc import Mapping
 from dataclasses import replace
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
 import pandas as pd
 
-from core.errors import InputError
-from core.incidents.dates import DAY_S, decide_day_first, month_number, read_clocks, read_stamps
-from core.incidents.options import ReadOptions
+from core.incidents.dates import DAY_S, decide_day_first, month_number, read_clocks, read_stamps, steady_shift_h
+from core.incidents.options import Formats, ReadOptions
 from core.incidents.values import by_value, flags, plain_numbers
+
+TIME_COLUMNS = ["occurred_from", "occurred_to", "hour_known", "hour_is_sure", "from_offset_s", "to_offset_s"]
+"""`hour_is_sure` marks a midnight that cannot be a dummy. An offset is from UTC, where a time carries one."""
 
 
 def with_date_order(cells: pd.DataFrame, column_of: Mapping[str, str], options: ReadOptions) -> ReadOptions:
@@ -20,9 +21,9 @@ def with_date_order(cells: pd.DataFrame, column_of: Mapping[str, str], options: 
 
 
 def read_times(
-    cells: pd.DataFrame, column_of: Mapping[str, str], options: ReadOptions, zone_of_place: str | None, notes: list[str]
+    cells: pd.DataFrame, column_of: Mapping[str, str], options: ReadOptions, formats: Formats
 ) -> pd.DataFrame:
-    """`occurred_from`, `occurred_to` and `hour_known` for every row; NaT where there is no readable date.
+    """The `TIME_COLUMNS` of every row; NaT where there is no readable date.
 
     A date with no time spans its whole day, and a month its whole month.
     """
@@ -30,17 +31,17 @@ def read_times(
     if "occurred_from" not in given:
         given["occurred_from"] = _date_from_parts(given)
     day_first = bool(options.day_first)
-    start = _moments(given["occurred_from"], given.get("time_from"), day_first, options, zone_of_place, notes)
+    start = _moments(given["occurred_from"], given.get("time_from"), day_first, formats)
     if "minute" in given:
         minutes = plain_numbers(given["minute"])
         start["clock_s"] += 60 * minutes.where(minutes.between(0, 59) & (start["clock_s"] % 3600 == 0), 0)
     blank = pd.Series("", index=cells.index, dtype="str")
-    end = _moments(given.get("occurred_to", blank), given.get("time_to"), day_first, options, zone_of_place, [])
+    end = _moments(given.get("occurred_to", blank), given.get("time_to"), day_first, formats)
     end["clock_s"] = end["clock_s"].fillna(start["until_s"])
+    windows = _windows(start, end)
     if "hour_known" in given:
-        return _windows(start, end, notes).assign(hour_known=flags(given["hour_known"]))
-    _forget_dummy_midnights(start, end, notes)
-    return _windows(start, end, notes)
+        windows = windows.assign(hour_known=flags(given["hour_known"]), hour_is_sure=True)
+    return windows
 
 
 def _date_from_parts(given: Mapping[str, pd.Series]) -> pd.Series:
@@ -49,78 +50,53 @@ def _date_from_parts(given: Mapping[str, pd.Series]) -> pd.Series:
     return ("20" + year).where(year.str.len() == 2, year).str.cat(month.fillna("?") + day, sep="-").str.rstrip("-")
 
 
-def _moments(
-    dates: pd.Series, times: pd.Series | None, day_first: bool, options: ReadOptions, zone: str | None, notes: list[str]
-) -> pd.DataFrame:
-    """One end of the window. A time column wins over the clock that its date column carries."""
+def _moments(dates: pd.Series, times: pd.Series | None, day_first: bool, formats: Formats) -> pd.DataFrame:
+    """One end of the window. A time column is local time, and wins over the clock that its date column carries."""
     stamps = read_stamps(dates, day_first).assign(until_s=np.nan)
-    if times is not None and stamps["clock_s"].nunique() <= 2:
-        # Local midnight written in UTC: east of Greenwich, that is the evening before.
-        stamps["day_s"] += DAY_S * ((stamps["offset_s"] == 0) & (stamps["clock_s"] > DAY_S / 2))
-        stamps["clock_s"] = np.nan
-    elif (options.time_zone or zone) and stamps["clock_s"][stamps["offset_s"].notna()].any():
-        _to_local_time(stamps, options.time_zone or zone or "", bool(options.time_zone), notes)
     if times is not None:
-        clocks = read_clocks(times)
-        stamps["clock_s"] = clocks["clock_s"].fillna(stamps["clock_s"].where(stamps["clock_s"] > 0))
+        clocks, stamped_s = read_clocks(times, formats), stamps["clock_s"]
+        key = f"hours ahead: {dates.name} of {times.name}"
+        if key not in formats and stamped_s.nunique() > 2:
+            formats[key] = steady_shift_h(stamped_s, clocks["clock_s"])
+        if key not in formats:
+            # Local midnight written in UTC: east of Greenwich, that is the evening before.
+            stamps["day_s"] += DAY_S * ((stamps["offset_s"] == 0) & (stamped_s > DAY_S / 2))
+            stamped_s = stamped_s * np.nan
+        elif formats[key]:
+            stamped_s = stamped_s - 3600 * formats[key]
+            clocks["clock_s"] += (stamped_s % 3600).where(clocks["clock_s"] % 3600 == 0, 0).fillna(0)
+            clocks["clock_s"] = clocks["clock_s"].fillna(stamped_s % DAY_S)
+            stamps["day_s"] += DAY_S * ((stamped_s - clocks["clock_s"]) / DAY_S).round().fillna(0)
+        stamps["clock_s"] = clocks["clock_s"].fillna(stamped_s.where(stamped_s > 0))
+        stamps["offset_s"] = stamps["offset_s"].where(clocks["clock_s"].isna())
         stamps["until_s"] = clocks["until_s"]
     stamps.loc[stamps["days"] > 1, "clock_s"] = np.nan
-    return stamps
+    return stamps.assign(offset_s=stamps["offset_s"].where(stamps["clock_s"].notna()))
 
 
-def _to_local_time(stamps: pd.DataFrame, zone: str, zone_is_stated: bool, notes: list[str]) -> None:
-    """An offset within an hour of the place's own marks a local clock: many systems write one offset all year."""
-    written_s = stamps["day_s"] + stamps["clock_s"]
-    utc = pd.to_datetime(written_s - stamps["offset_s"], unit="s", utc=True)
-    local_s = (utc.dt.tz_convert(_zone(zone)).dt.tz_localize(None) - pd.Timestamp(0)).dt.total_seconds()
-    leeway_s = 0 if zone_is_stated else 3600 * (stamps["offset_s"] != 0)
-    moved = (local_s - written_s).abs() > leeway_s
-    if moved.any():
-        stamps.loc[moved, "day_s"], stamps.loc[moved, "clock_s"] = local_s // DAY_S * DAY_S, local_s % DAY_S
-        notes.append(f"Times were converted to local time in {zone}; to keep UTC times, set the time zone to UTC.")
-
-
-def _zone(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
-        raise InputError(f'"{name}" is not a time zone; give a name such as America/Chicago.') from error
-
-
-def _forget_dummy_midnights(start: pd.DataFrame, end: pd.DataFrame, notes: list[str]) -> None:
-    """00:00 and 00:01 stand for "time unknown" when they are far commoner than the night's other hours."""
-    clock_s = start["clock_s"]
-    no_end_time = end["clock_s"].fillna(0).isin((0, 60))
-    usual = max((clock_s == hour * 3600).sum() for hour in (1, 2, 22, 23))
-    for dummy_s in (0, 60):
-        dummy = (clock_s == dummy_s) & no_end_time
-        everywhere = dummy.sum() == clock_s.count() > 0
-        if everywhere or dummy.sum() > max(2 * usual + 2, 0.005 * len(start)):
-            start.loc[dummy, "clock_s"] = end.loc[dummy, "clock_s"] = np.nan
-            if not everywhere:
-                notes.append(f"{dummy.sum():,} times of exactly 00:{dummy_s // 60:02} were read as hour unknown.")
-    if not end["clock_s"].any():
-        end["clock_s"] = np.nan
-
-
-def _windows(start: pd.DataFrame, end: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def _windows(start: pd.DataFrame, end: pd.DataFrame) -> pd.DataFrame:
+    """Windows that end before they begin are left so, since only local time shows why they do."""
     start = start.mask(start["day_s"].isna(), end, axis=0)
     undated_end = end["day_s"].isna()
+    at_2400 = start["clock_s"] == DAY_S
+    start["clock_s"] = start["clock_s"].mask(at_2400 & (end["day_s"] == start["day_s"]) & (end["clock_s"] < DAY_S), 0)
     overnight = undated_end & (end["clock_s"] < start["clock_s"])
     end = end.assign(
         day_s=end["day_s"].fillna(start["day_s"] + overnight * DAY_S),
         days=end["days"].mask(undated_end, start["days"]),
     )
-    end["clock_s"] = end["clock_s"].fillna(start["clock_s"].where(end["day_s"] == start["day_s"]))
+    same_moment = end["clock_s"].isna() & (end["day_s"] == start["day_s"])
+    end = end.assign(**{name: end[name].mask(same_moment, start[name]) for name in ("clock_s", "offset_s")})
     (start_first_s, start_last_s), (end_first_s, end_last_s) = _extent(start), _extent(end)
     backwards = end_last_s < start_first_s
-    if backwards.any():
-        notes.append(f"{backwards.sum():,} time windows ended before they began, and were turned round.")
     return pd.DataFrame(
         {
-            "occurred_from": start_first_s.mask(backwards, end_first_s).to_numpy().astype("datetime64[s]"),
-            "occurred_to": end_last_s.mask(backwards, start_last_s).to_numpy().astype("datetime64[s]"),
+            "occurred_from": start_first_s.mask(backwards, start_last_s).to_numpy().astype("datetime64[s]"),
+            "occurred_to": end_last_s.mask(backwards, end_first_s).to_numpy().astype("datetime64[s]"),
             "hour_known": start["clock_s"].notna(),
+            "hour_is_sure": at_2400,
+            "from_offset_s": start["offset_s"],
+            "to_offset_s": end["offset_s"],
         }
     )
 

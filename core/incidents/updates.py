@@ -1,139 +1,156 @@
-"""Adding a later export to the incidents in a dataset."""
+"""Adding a file's rows to those that a dataset holds: which are repeats, which corrections, and which new."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-
-import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.incidents.merging import MADE_ID
-from core.incidents.mo import rescreened
-from core.incidents.options import DEFAULTS, ReadOptions
-from core.incidents.places import at_points, fallback_points, far_outliers
-from core.incidents.table import TEXT_COLUMNS, Incidents, MoField
-from core.incidents.values import by_value, words_of
+from core.incidents.judging.clocks import Clocks, in_local_time
+from core.incidents.merging import MADE_ID, WHEN_AND_WHERE, complete_ids, dated_ids, reuse_an_id
+from core.incidents.records import PLACE_COLUMNS
+from core.incidents.times import TIME_COLUMNS
+from core.incidents.values import row_codes
 
-_DERIVED = ["x_m", "y_m", "fallback_place"]
-
-
-@dataclass(frozen=True)
-class Update:
-    """The incidents after an export was added, the ids that were new, and how many others changed."""
-
-    incidents: Incidents
-    added: pd.Index
-    amended: int
+_IDENTITY = [*WHEN_AND_WHERE, "offence"]
+_MOST_DAYS_CORRECTED = 7
 
 
-def add_export(
-    existing: Incidents, export: Incidents, options: ReadOptions = DEFAULTS, ignored: Iterable[str] = ()
-) -> Update:
-    """Add new incidents and replace amended ones. Incidents and columns that the export lacks stay as they were.
-
-    What is no longer to be scored leaves the earlier incidents too: `ignored` columns, and codes screened by a book.
-    """
-    unwanted = set(map(words_of, ignored))
-    dropped = [field.column for field in existing.fields if words_of(field.name) in unwanted]
-    wanted = tuple(field for field in existing.fields if field.column not in dropped)
-    existing = rescreened(
-        replace(existing, table=existing.table.drop(columns=dropped), fields=wanted), options.code_book
+def ids_as_held(rows: pd.DataFrame, held: pd.DataFrame) -> pd.Series:
+    """The rows' ids with the leading zeros that the held ones have, and dated where they are another event's."""
+    ids, known = rows["incident_id"], held["incident_id"].drop_duplicates()
+    spelling = known.set_axis(known.str.lstrip("0"))
+    ids = ids.where(
+        ids.isin(known), ids.str.lstrip("0").map(spelling[~spelling.index.duplicated(keep=False)]).fillna(ids)
     )
-    export = _in_the_same_terms(export, existing)
-    old, new = existing.table.set_index("incident_id"), export.table.set_index("incident_id")
-    new = new.rename(index=_corrected_ids(old, new))
-    new = new.drop(columns=[name for name in TEXT_COLUMNS if new[name].isna().all()])
-    shared = new.index.intersection(old.index)
-    _refuse_other_incidents(old, new, shared)
-    compared = new.columns.drop(_DERIVED)
-    before, after = old.reindex(index=shared, columns=compared), new.loc[shared, compared]
-    amended = np.zeros(len(shared), bool)
-    for name in compared:
-        amended |= (before[name].isna() != after[name].isna()).to_numpy()
-        if name in old:
-            amended |= ((before[name] != after[name]) & after[name].notna()).to_numpy()
-    new = new.join(old[old.columns.difference(new.columns)])
-    table = pd.concat([old.drop(shared), new]).reset_index()
-    table["fallback_place"] = False if options.trust_places else _doubtful(table, existing.table)
-    fields = {field.name: field for field in existing.fields}
-    for field in export.fields:
-        earlier = fields.get(field.name, field)
-        groups, code_book = {**earlier.groups, **field.groups}, {**earlier.code_book, **field.code_book}
-        fields[field.name] = replace(field, groups=groups, code_book=code_book)
-    return Update(Incidents.build(table, fields.values()), new.index.difference(shared), int(amended.sum()))
-
-
-def _in_the_same_terms(export: Incidents, existing: Incidents) -> Incidents:
-    """One morning's few rows say little about their own conventions, so they follow those of the dataset."""
-    table, fields = export.table.copy(), []
-    existing_fields = {words_of(field.name): field for field in existing.fields}
-    for field in export.fields:
-        earlier = existing_fields.get(words_of(field.name), field)
-        if earlier.kind != field.kind:
-            raise InputError(f'"{field.name}" is a list in only one of the dataset and the file; give both one role.')
-        values = table.pop(field.column)
-        table[earlier.column] = _padded(values, earlier, existing) if earlier is not field else values
-        fields.append(replace(field, name=earlier.name))
-    if not _bare_midnights(existing.table).any() and not existing.table["hour_known"].all():
-        dummy = _bare_midnights(table)
-        table.loc[dummy, "hour_known"] = False
-        table.loc[dummy, "occurred_to"] += pd.Timedelta(seconds=86_399)
-    return replace(export, table=table, fields=tuple(fields))
-
-
-def _corrected_ids(old: pd.DataFrame, new: pd.DataFrame) -> dict[str, str]:
-    """For files with no ids: the existing id of each incident whose time, place or offence has been corrected.
-
-    That shows as one made-up id gone and another come, alike in the other two. Only an export that repeats the
-    incidents of its period can show that one has gone.
-    """
-    come = new[~new.index.isin(old.index) & new.index.str.fullmatch(MADE_ID)]
-    covered = old[old["occurred_from"].between(*new["occurred_from"].agg(["min", "max"]))]
-    gone = covered[~covered.index.isin(new.index) & covered.index.str.fullmatch(MADE_ID)]
-    if come.empty or len(gone) > len(covered) / 5:
-        return {}
-    corrected: dict[str, str] = {}
-    when, where, what = ["occurred_from"], ["latitude", "longitude"], ["offence"]
-    for alike in (when + where, when + what, where + what):
-        sides = come.drop(list(corrected)), gone.drop(list(corrected.values()))
-        left, right = (side.reset_index().drop_duplicates(alike, keep=False) for side in sides)
-        pairs = left.merge(right, on=alike, suffixes=("", "_held"))
-        if "occurred_from_held" in pairs:
-            pairs = pairs[(pairs["occurred_from"] - pairs["occurred_from_held"]).abs() <= pd.Timedelta(days=7)]
-        corrected |= dict(zip(pairs["incident_id"], pairs["incident_id_held"], strict=True))
-    return corrected
-
-
-def _padded(values: pd.Series, field: MoField, existing: Incidents) -> pd.Series:
-    """Code lists with the leading zeros that the dataset's codes have."""
-    if field.kind != "codes":
-        return values
-    codes = {code.lstrip("0"): code for code in " ".join(existing.table[field.column].dropna().unique()).split()}
-    return by_value(values, lambda value: " ".join(sorted(codes.get(c.lstrip("0"), c) for c in value.split())))
-
-
-def _bare_midnights(table: pd.DataFrame) -> pd.Series:
-    start = table["occurred_from"]
-    return table["hour_known"] & (start == start.dt.normalize()) & (start == table["occurred_to"])
-
-
-def _refuse_other_incidents(old: pd.DataFrame, new: pd.DataFrame, shared: pd.Index) -> None:
-    """Row numbers taken for ids would overwrite yesterday's incidents; another city's file would bury them."""
-    apart = old.loc[shared, ["occurred_from", "latitude"]] - new.loc[shared, ["occurred_from", "latitude"]]
-    different = (apart["occurred_from"].abs() > pd.Timedelta(hours=12)) & (apart["latitude"].abs() > 1e-4)
-    if different.sum() > max(2, len(shared) / 2):
+    rows = rows.assign(incident_id=ids)
+    reused, shared = reuse_an_id(rows, held), ids.isin(known)
+    newly_reused = dated_ids(rows[reused & shared]).loc[lambda dated: ~dated.isin(known)]
+    if newly_reused.nunique() > max(2, ids[shared].nunique() / 2):
         raise InputError(
-            "This file uses the dataset's incident numbers for other incidents; set that column to Ignored, choose "
-            "the true incident number, or start a new dataset."
+            "This file uses the dataset's incident numbers for other incidents; check that it is the right file, "
+            "or start a new dataset without that column as the incident number."
         )
-    south_west, north_east = old[["latitude", "longitude"]].min() - 2, old[["latitude", "longitude"]].max() + 2
-    middle = new[["latitude", "longitude"]].median()
-    if ((middle < south_west) | (middle > north_east)).any():
-        raise InputError("This file's incidents lie far from the dataset's; check its coordinates or start a new one.")
+    # In an export that repeats the held incident's period without it, the incident has been corrected.
+    first, last = rows["occurred_from"].agg(["min", "max"])
+    covered = held.loc[held["occurred_from"].between(first, last), "incident_id"]
+    if covered.isin(ids).sum() >= max(5, 0.9 * len(covered)):
+        alone = ~ids.isin(ids[~reused]) & ~reuse_an_id(rows) & rows.index.isin(newly_reused.index)
+        reused &= ~(alone & ids.isin(covered))
+    return ids.mask(reused, dated_ids(rows[reused]))
 
 
-def _doubtful(table: pd.DataFrame, earlier: pd.DataFrame) -> np.ndarray:
-    axes = ["latitude", "longitude"]
-    placed = table.dropna(subset=axes)
-    doubtful = placed["fallback_place"] | far_outliers(placed) | fallback_points(placed, placed["address"])
-    return at_points(table, pd.concat([placed.loc[doubtful, axes], earlier.loc[earlier["fallback_place"], axes]]))
+def add_rows(
+    held: pd.DataFrame, rows: pd.DataFrame, clocks: Clocks, as_before: pd.DataFrame | None = None
+) -> tuple[pd.DataFrame, pd.Series]:
+    """The dataset's rows once these have joined them, and the incident id of each of these.
+
+    A held row that the file does not mention stays, as does a column that the file leaves empty, and a place or date
+    that its row lacks. `as_before` is the same file read in the dataset's earlier way, if that was different.
+    """
+    unstated = [name for name in rows if name not in ("incident_id", *TIME_COLUMNS, *PLACE_COLUMNS)]
+    unstated = [name for name in unstated if rows[name].isna().all()]
+    old, new = (in_local_time(each, clocks).drop(columns=unstated) for each in (held, rows))
+    ids, identity = rows["incident_id"], [name for name in _IDENTITY if name in new]
+    unnumbered = ~old["incident_id"].isin(ids) & (old["incident_id"].str.fullmatch(MADE_ID) | ids.isna().all())
+    # Rows share a key if they share an id or, having none, a time, a place and an offence.
+    old["incident_id"] = old["incident_id"].mask(unnumbered)
+    old["key"], new["key"] = row_codes(_keys(old, identity), _keys(new, identity))
+    content = [name for name in new if name != "incident_id"]
+
+    replaced = _paired(new, old, content)
+    if as_before is not None:
+        earlier = in_local_time(as_before, clocks).loc[new.index[ids.isna()].difference(replaced.index)]
+        replaced = pd.concat([replaced, _paired(earlier, old[unnumbered].drop(replaced, errors="ignore"), identity)])
+    come, gone = new.drop(replaced.index), old.drop(replaced)
+    covered = old[old["occurred_from"].between(*new["occurred_from"].agg(["min", "max"]))]
+    come["key"] = _corrected_keys(come, gone, covered, identity)
+    gone = gone[gone["key"].isin(_superseded_keys(old, new, come, gone, covered))]
+    amended = _paired(come, gone, ["key"])
+
+    numbered = come[come["incident_id"].notna()].drop(amended.index, errors="ignore")
+    beside = numbered["key"].map(pd.Series(gone.index, gone["key"]).groupby(level=0).first()).dropna().astype(int)
+    sources = pd.concat([replaced, amended, beside])
+    inherited = held.loc[sources].set_axis(sources.index)
+    rows = rows.copy()
+    rows.loc[sources.index, ["incident_id", *unstated]] = inherited[["incident_id", *unstated]]
+    for columns, stated in ((TIME_COLUMNS, "occurred_from"), (PLACE_COLUMNS, "latitude")):
+        lacking = rows.index[rows[stated].isna()].intersection(come.index).intersection(sources.index)
+        fullest = held[held["incident_id"].isin(rows.loc[lacking, "incident_id"])].dropna(subset=stated)
+        fullest = fullest.drop_duplicates("incident_id").set_index("incident_id")
+        lacking = lacking[rows.loc[lacking, "incident_id"].isin(fullest.index)]
+        rows.loc[lacking, columns] = fullest.loc[rows.loc[lacking, "incident_id"], columns].set_axis(lacking)
+    rows["incident_id"] = complete_ids(rows, held["incident_id"].tolist())
+    kept = held.drop(gone.index[gone["incident_id"].notna()].union(sources.unique()))
+    return distinct_rows(pd.concat([kept, rows], ignore_index=True)), rows["incident_id"]
+
+
+def distinct_rows(rows: pd.DataFrame) -> pd.DataFrame:
+    """Without repeats, such as the rows for an incident's several victims."""
+    repeated = rows[rows["incident_id"].notna() & rows["incident_id"].duplicated(keep=False)]
+    return rows.drop(repeated.index[repeated.duplicated()])
+
+
+def _keys(rows: pd.DataFrame, identity: list[str]) -> pd.DataFrame:
+    alike = rows[identity].round({"latitude": 5, "longitude": 5}).mask(rows["incident_id"].notna(), axis=0)
+    return alike.assign(incident_id=rows["incident_id"])
+
+
+def _paired(new: pd.DataFrame, old: pd.DataFrame, columns: list[str]) -> pd.Series:
+    """For each new row that has one, the label of an old row equal in these columns. No row is used twice."""
+    sides = []
+    for rows, codes in zip((new, old), row_codes(new[columns], old[columns]), strict=True):
+        side = pd.DataFrame({"code": codes, "label": rows.index})
+        sides.append(side.assign(copy=side.groupby("code").cumcount()))
+    pairs = sides[0].merge(sides[1], on=["code", "copy"], suffixes=("", "_held"))
+    return pd.Series(pairs["label_held"].to_numpy(), pairs["label"].to_numpy())
+
+
+def _corrected_keys(come: pd.DataFrame, gone: pd.DataFrame, covered: pd.DataFrame, identity: list[str]) -> pd.Series:
+    """The keys of the rows that have come, with a held row's where an unnumbered one is a correction of it.
+
+    That shows as one row gone and another come, alike in two of time, place and offence. Only an export that
+    repeats the other incidents of its period can show that one has gone.
+    """
+    left = come[come["incident_id"].isna() & ~come["key"].isin(gone["key"])]
+    right = gone[gone["incident_id"].isna() & ~gone["key"].isin(come["key"]) & gone.index.isin(covered.index)]
+    keys, missing = come["key"].copy(), len(right)
+    if missing > len(covered) / 5:
+        return keys
+    for corrected in (["offence"], ["latitude", "longitude"], ["occurred_from"]):
+        alike = [name for name in identity if name not in corrected]
+        pairs = _paired(left.drop_duplicates(alike, keep=False), right.drop_duplicates(alike, keep=False), alike)
+        moved = left.loc[pairs.index, "occurred_from"] - right.loc[pairs, "occurred_from"].to_numpy()
+        pairs = pairs[moved.abs() <= pd.Timedelta(days=_MOST_DAYS_CORRECTED)]
+        keys[pairs.index] = right.loc[pairs, "key"].to_numpy()
+        left, right = left.drop(pairs.index), right.drop(pairs)
+    return keys if _repeats_its_period(len(right), missing - len(right), len(covered)) else come["key"]
+
+
+def _superseded_keys(
+    old: pd.DataFrame, new: pd.DataFrame, come: pd.DataFrame, gone: pd.DataFrame, covered: pd.DataFrame
+) -> pd.Index:
+    """The keys whose rows have gone because others have come in their place.
+
+    Where an incident has a row for each offence or victim, a file may hold only some of them. So a row that differs
+    only as an incident's rows do is one more, unless the file repeats its period and so would have had them all.
+    """
+    contested = pd.Index(come["key"]).intersection(pd.Index(gone["key"]))
+    rivals = pd.concat([each[each["key"].isin(contested)] for each in (come, gone)])
+    several = [_differing(each[each["key"].duplicated(keep=False)]) for each in (old, new)]
+    varying = (several[0].sum() > old["key"].nunique() / 1000) | (several[1].sum() > new["key"].nunique() / 1000)
+    further_rows = ~_differing(rivals).loc[:, ~varying].any(axis=1) & varying.any()
+    absent = covered.loc[~covered["key"].isin(new["key"]) & ~covered["key"].isin(contested), "key"].nunique()
+    if _repeats_its_period(absent, len(contested), len(covered)):
+        at_either_end = new.loc[new["occurred_from"].isin(new["occurred_from"].agg(["min", "max"])), "key"]
+        further_rows &= further_rows.index.isin(at_either_end)
+    return further_rows.index[~further_rows]
+
+
+def _differing(rows: pd.DataFrame) -> pd.DataFrame:
+    """For each key, the columns in which its rows differ. A missing time or place contradicts none."""
+    by_key = rows.drop(columns="incident_id").groupby("key")
+    differing = by_key.nunique(dropna=False) > 1
+    return differing.assign(**(by_key[[*WHEN_AND_WHERE, "occurred_to"]].nunique() > 1))
+
+
+def _repeats_its_period(absent: int, changed: int, covered: int) -> bool:
+    """A part of an export lacks many more incidents than it seems to change. A whole one lacks a few, since deleted."""
+    return absent <= max(changed, covered / 100)

@@ -98,3 +98,10 @@ def identifiers(cells: pd.Series) -> pd.Series:
 def flags(cells: pd.Series) -> np.ndarray:
     """True where a cell says yes."""
     return cells.str.lower().isin(YES | {"1"}).to_numpy()
+
+
+def row_codes(*tables: pd.DataFrame) -> list[np.ndarray]:
+    """A number for each row of each table, equal exactly where rows are, with missing equal to missing."""
+    rows = pd.concat(tables, ignore_index=True)
+    codes = rows.groupby(list(rows), dropna=False, sort=False).ngroup().to_numpy()
+    return np.split(codes, np.cumsum([len(table) for table in tables])[:-1])

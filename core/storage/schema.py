@@ -114,16 +114,21 @@ dataset_versions = _table(
     _dataset(),
     _integer("number"),
     "created_by",
-    Column("incidents", LargeBinary, nullable=False),
     Column("rejected", LargeBinary),
     UniqueConstraint("dataset_id", "number"),
+)
+
+ledgers = _table(
+    "ledgers",
+    _dataset(),
+    Column("history", LargeBinary, nullable=False),
+    Column("rows", LargeBinary, nullable=False),
+    UniqueConstraint("dataset_id"),
 )
 
 documents = _table("documents", _dataset(), "name", UniqueConstraint("dataset_id", "name"))
 
 known_series_files = _table("known_series_files", _dataset(), "name", "created_by")
-
-column_presets = _table("column_presets", _text("header_key", unique=True))
 
 layers = _table(
     "layers", _dataset(optional=True), "kind", "name", "created_by", Column("content", LargeBinary, nullable=False)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO, Any, TypeVar
 
 import sqlalchemy as sa
 
@@ -17,6 +17,7 @@ from core.storage.workspace import Workspace
 T = TypeVar("T")
 KEEP = timedelta(days=1)
 PART_BYTES = 8 * 2**20
+_GONE = "The uploaded file is no longer on the server; upload it again."
 
 
 def stage_upload(workspace: Workspace, stream: IO[bytes], filename: str, owner: str) -> str:
@@ -42,12 +43,33 @@ def staged_upload(workspace: Workspace, upload_id: str) -> Iterator[Path]:
         with workspace.reading() as db:
             filename = db.scalar(sa.select(uploads.c.filename).filter_by(id=upload_id))
             if filename is None:
-                raise InputError("The uploaded file is no longer on the server; upload it again.")
+                raise InputError(_GONE)
             parts = sa.select(upload_parts.c.content).filter_by(upload_id=upload_id).order_by(upload_parts.c.number)
             path = Path(directory) / filename
             with path.open("wb") as file:
                 file.writelines(db.scalars(parts, execution_options={"yield_per": 1}))
         yield path
+
+
+def annotate(workspace: Workspace, upload_id: str, body: dict[str, Any]) -> None:
+    """Keep what has been said about an upload with it."""
+    with workspace.transaction() as db:
+        db.execute(uploads.update().filter_by(id=upload_id).values(body=body))
+
+
+def annotation(workspace: Workspace, upload_id: str) -> dict[str, Any]:
+    with workspace.reading() as db:
+        body = db.scalar(sa.select(uploads.c.body).filter_by(id=upload_id))
+    if body is None:
+        raise InputError(_GONE)
+    return body
+
+
+def annotated_uploads(workspace: Workspace, owner: str) -> list[str]:
+    """The ids of someone's waiting uploads that have an annotation, newest first."""
+    theirs = sa.select(uploads.c.id, uploads.c.body).filter_by(created_by=owner).order_by(uploads.c.created_at.desc())
+    with workspace.reading() as db:
+        return [upload_id for upload_id, body in db.execute(theirs.where(uploads.c.created_at > now() - KEEP)) if body]
 
 
 def read_once(workspace: Workspace, upload_id: str, read: Callable[[Path], T]) -> T:

@@ -35,6 +35,6 @@ def covered(days: np.ndarray) -> tuple[int, int]:
 
 def runs_to(incidents: Incidents) -> date:
     """The last day with incidents, ignoring a few mistyped later dates."""
-    days = start_days(incidents)
-    last = incidents.table[days == _last_steady(days)]
+    days, believed = start_days(incidents), ~incidents.table["doubtful_date"].to_numpy()
+    last = incidents.table[days == _last_steady(days[believed] if believed.any() else days)]
     return last["occurred_to" if dated_by_month(incidents.table) else "occurred_from"].median().date()

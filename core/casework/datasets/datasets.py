@@ -12,12 +12,13 @@ import sqlalchemy as sa
 from cachetools import LRUCache, cached
 
 from core.errors import InputError
-from core.incidents.options import DEFAULTS, ReadOptions
-from core.incidents.packing import pack, unpack
+from core.incidents.options import ReadOptions
+from core.incidents.records import Records
 from core.incidents.table import Incidents
 from core.storage import schema
 from core.storage.cache import purge
-from core.storage.schema import dataset_versions, datasets
+from core.storage.ledger import Ledger
+from core.storage.schema import dataset_versions, datasets, ledgers
 from core.storage.workspace import Workspace
 from core.timing.as_of import runs_to
 
@@ -29,7 +30,7 @@ _MEMO_ROWS = 1_500_000
 class Version:
     """One state of a dataset. `incidents` counts those of the chosen `offences`; none chosen means all.
 
-    `change` says what made the version. `report` is the reading report of the file, if a file did.
+    `change` says what made the version. `previous` numbers the version before its latest import, if one was.
     """
 
     id: str
@@ -43,9 +44,11 @@ class Version:
     incidents: int
     added: int
     amended: int
+    rejected: int
+    previous: int
     offences: tuple[str, ...]
     fictional: bool
-    report: dict[str, Any]
+    has_rejected_rows: bool
 
     @property
     def title(self) -> str:
@@ -53,73 +56,23 @@ class Version:
         return f"{self.name}, version {self.number}"
 
 
-@dataclass(frozen=True, eq=False)
-class Source:
-    """The file that incidents were read from, and what became of its rows."""
-
-    file_name: str = ""
-    report: dict[str, Any] | None = None
-    rejected: pd.DataFrame | None = None
+def named(workspace: Workspace, name: str) -> Version | None:
+    """The latest version of the dataset with this name, whatever its case and spacing."""
+    return next((each for each in list_datasets(workspace) if _plain(each.name) == _plain(name)), None)
 
 
-NO_FILE = Source()
-
-
-def create_dataset(
-    workspace: Workspace,
-    name: str,
-    incidents: Incidents,
-    *,
-    fictional: bool = False,
-    offences: Iterable[str] = (),
-    source: Source = NO_FILE,
-    user: str = "",
-) -> Version:
-    """Store incidents as version 1 of a new dataset."""
-    dataset_id = schema.new_id()
-    row = _row(incidents, (), offences, source, change="First import", added=len(incidents))
-    with workspace.transaction() as db:
-        values = {"id": dataset_id, "name": _checked_name(name), "created_by": user, "body": {"fictional": fictional}}
-        db.execute(datasets.insert().values(values))
-        db.execute(dataset_versions.insert().values(dataset_id=dataset_id, number=1, created_by=user, **row))
-        return latest_version(workspace, dataset_id)
-
-
-def add_version(
-    workspace: Workspace,
-    dataset_id: str,
-    incidents: Incidents,
-    *,
-    offences: Iterable[str] | None = None,
-    source: Source = NO_FILE,
-    user: str = "",
-    options: ReadOptions = DEFAULTS,
-    ignored: Iterable[str] = (),
-) -> Version:
-    """Add a later export: new incidents join and amended ones are replaced. The chosen offences stay unless given."""
-    from core.incidents.updates import add_export
-
-    latest = latest_version(workspace, dataset_id)
-    update = add_export(load_all(workspace, latest.id), incidents, options, ignored)
-    counts = {"added": len(update.added), "amended": update.amended}
-    chosen = latest.offences if offences is None else offences
-    return _append(
-        workspace, latest, _row(update.incidents, update.added, chosen, source, "Export added", **counts), user
-    )
-
-
-def choose_offences(workspace: Workspace, dataset_id: str, offences: Iterable[str], user: str = "") -> Version:
-    """Analyse only these offences from now on. The others stay stored."""
-    latest = latest_version(workspace, dataset_id)
-    if (offences := tuple(sorted(offences))) == latest.offences:
-        return latest
-    row = _row(load_all(workspace, latest.id), _all_new_ids(workspace, latest.id), offences, NO_FILE, "Offences chosen")
-    return _append(workspace, latest, row, user)
+def checked_name(workspace: Workspace, name: str, dataset_id: str | None = None) -> str:
+    """A name that no other dataset has."""
+    if not 0 < len(name := " ".join(name.split())) <= 120:
+        raise InputError("A dataset needs a name of up to 120 characters; type one.")
+    if (other := named(workspace, name)) and other.dataset_id != dataset_id:
+        raise InputError(f'There is already a dataset called "{other.name}"; choose another name.')
+    return name
 
 
 def rename_dataset(workspace: Workspace, dataset_id: str, name: str) -> None:
     with workspace.transaction() as db:
-        db.execute(datasets.update().filter_by(id=dataset_id).values(name=_checked_name(name)))
+        db.execute(datasets.update().filter_by(id=dataset_id).values(name=checked_name(workspace, name, dataset_id)))
 
 
 def delete_dataset(workspace: Workspace, dataset_id: str) -> None:
@@ -129,6 +82,7 @@ def delete_dataset(workspace: Workspace, dataset_id: str) -> None:
     purge(workspace, dataset_id)
     _stored.cache_clear()
     _chosen.cache_clear()
+    _earlier_ids.cache_clear()
 
 
 def list_datasets(workspace: Workspace) -> list[Version]:
@@ -158,7 +112,7 @@ def load(workspace: Workspace, version_id: str) -> Incidents:
 
 def load_all(workspace: Workspace, version_id: str) -> Incidents:
     # Another process may have deleted the dataset, which this one's memo would not know.
-    return _stored(workspace, version(workspace, version_id).id)[0]
+    return _stored(workspace, version(workspace, version_id).id)
 
 
 @cached(LRUCache(64), lock=Lock())
@@ -175,8 +129,33 @@ def rows_of(workspace: Workspace, version_id: str, incident_ids: Iterable[str]) 
 
 def new_ids(workspace: Workspace, version_id: str) -> list[str]:
     """The chosen offences' incidents that the latest export added, in time order. A first import adds none."""
-    ids = load(workspace, version_id).ids
-    return ids[ids.isin(_all_new_ids(workspace, version_id))].tolist()
+    ids, stored = load(workspace, version_id).ids, version(workspace, version_id)
+    return (
+        ids[~ids.isin(_earlier_ids(workspace, stored.dataset_id, stored.previous))].tolist() if stored.previous else []
+    )
+
+
+def records(workspace: Workspace, stored: Version) -> Records:
+    return ledger(workspace, stored.dataset_id).records(stored.number)
+
+
+def reading_options(workspace: Workspace, stored: Version) -> ReadOptions:
+    """How the dataset reads its files."""
+    return ledger(workspace, stored.dataset_id, with_rows=False).options(stored.number)
+
+
+def report(workspace: Workspace, stored: Version) -> dict[str, Any]:
+    """The report on the last file that went into a version; empty if none did."""
+    return ledger(workspace, stored.dataset_id, with_rows=False).report(stored.number)
+
+
+def ledger(workspace: Workspace, dataset_id: str, with_rows: bool = True) -> Ledger:
+    columns = ledgers.c.rows if with_rows else sa.literal(b""), ledgers.c.history
+    with workspace.reading() as db:
+        found = db.execute(sa.select(*columns).where(ledgers.c.dataset_id == dataset_id)).first()
+    if found is None:
+        raise InputError(_GONE)
+    return Ledger(*found)
 
 
 def rejected_rows(workspace: Workspace, version_id: str) -> pd.DataFrame:
@@ -188,65 +167,27 @@ def rejected_rows(workspace: Workspace, version_id: str) -> pd.DataFrame:
     return pd.read_parquet(io.BytesIO(content))
 
 
-def _all_new_ids(workspace: Workspace, version_id: str) -> pd.Index:
-    return _stored(workspace, version_id)[1]
+def _plain(name: str) -> str:
+    return " ".join(name.split()).casefold()
 
 
-@cached(LRUCache(_MEMO_ROWS, lambda stored: min(len(stored[0]) + 10_000, _MEMO_ROWS)), lock=Lock())
-def _stored(workspace: Workspace, version_id: str) -> tuple[Incidents, pd.Index]:
-    with workspace.reading() as db:
-        content = db.scalar(sa.select(dataset_versions.c.incidents).filter_by(id=version_id))
-    if content is None:
-        raise InputError(_GONE)
-    return unpack(content)
+@cached(LRUCache(2), lock=Lock())
+def _earlier_ids(workspace: Workspace, dataset_id: str, number: int) -> pd.Series:
+    return ledger(workspace, dataset_id).ids(number)
+
+
+@cached(LRUCache(_MEMO_ROWS, lambda stored: min(len(stored) + 10_000, _MEMO_ROWS)), lock=Lock())
+def _stored(workspace: Workspace, version_id: str) -> Incidents:
+    return records(workspace, version(workspace, version_id)).incidents
 
 
 @cached(LRUCache(4), lock=Lock())
 def _chosen(workspace: Workspace, version_id: str, offences: tuple[str, ...]) -> Incidents:
-    return _of_offences(_stored(workspace, version_id)[0], offences)
+    return of_offences(_stored(workspace, version_id), offences)
 
 
-def _of_offences(incidents: Incidents, offences: tuple[str, ...]) -> Incidents:
+def of_offences(incidents: Incidents, offences: tuple[str, ...]) -> Incidents:
     return incidents.take(incidents.involving(offences)) if offences else incidents
-
-
-def _row(
-    incidents: Incidents,
-    new: Iterable[str],
-    offences: Iterable[str],
-    source: Source,
-    change: str,
-    added: int = 0,
-    amended: int = 0,
-) -> dict[str, Any]:
-    """A version's columns, worked out before the transaction so that it stays short."""
-    offences = tuple(sorted(offences))
-    count = len(_of_offences(incidents, offences))
-    if not count:
-        raise InputError("No incident involves the chosen offences; choose others.")
-    body = {"change": change, "file_name": source.file_name, "incidents": count, "added": added, "amended": amended}
-    rejected = source.rejected
-    return {
-        "body": body | {"offences": offences, "report": source.report or {}},
-        "incidents": pack(incidents, new),
-        "rejected": None if rejected is None or rejected.empty else rejected.to_parquet(compression="zstd"),
-    }
-
-
-def _append(workspace: Workspace, latest: Version, row: dict[str, Any], user: str) -> Version:
-    with workspace.transaction() as db:
-        if latest_version(workspace, latest.dataset_id).id != latest.id:
-            raise InputError("Someone changed this dataset a moment ago, so nothing was saved; try again.")
-        place = {"dataset_id": latest.dataset_id, "number": latest.number + 1, "created_by": user}
-        db.execute(dataset_versions.insert().values(place | row))
-        db.execute(datasets.update().filter_by(id=latest.dataset_id).values(updated_at=schema.now()))
-        return latest_version(workspace, latest.dataset_id)
-
-
-def _checked_name(name: str) -> str:
-    if not 0 < len(name := " ".join(name.split())) <= 120:
-        raise InputError("A dataset needs a name of up to 120 characters; type one.")
-    return name
 
 
 def _one(workspace: Workspace, condition: sa.ColumnElement[bool]) -> Version:
@@ -259,10 +200,11 @@ def _one(workspace: Workspace, condition: sa.ColumnElement[bool]) -> Version:
 def _find(workspace: Workspace, condition: sa.ColumnElement[bool], limit: int | None = None) -> list[Version]:
     columns = dataset_versions.c
     query = sa.select(*schema.light(dataset_versions), datasets.c.name, datasets.c.body.label("about"))
+    query = query.add_columns(columns.rejected.is_not(None).label("has_rejected_rows"))
     query = query.join_from(dataset_versions, datasets).where(condition).limit(limit)
     with workspace.reading() as db:
         rows = db.execute(query.order_by(datasets.c.updated_at.desc(), columns.number.desc())).mappings().all()
-    names = "id", "dataset_id", "name", "number", "created_at", "created_by"
+    names = "id", "dataset_id", "name", "number", "created_at", "created_by", "has_rejected_rows"
     return [
         Version(
             **{name: row[name] for name in names},

@@ -24,6 +24,7 @@ class Column:
 
     name: str
     sample: pd.Series
+    is_empty: bool = False
 
     @property
     def words(self) -> str:
@@ -105,7 +106,7 @@ class Column:
     @property
     def holds_points(self) -> bool:
         """Whether each value is a pair of coordinates."""
-        return self.share(r"(?s).*(?:\d[.,]\d\d.*\d[.,]\d\d|POINT)") > 0.5 and (
+        return self.share(r"(?s).*(?:\d[.,]\d\d.*\d[.,]\d\d|POINT)|0101000020") > 0.5 and (
             split_points(self._text)[0].notna().mean() > 0.5
         )
 
@@ -138,6 +139,19 @@ class Column:
         return (self._stamps["days"] > 1).mean() > 0.5
 
     @cached_property
+    def moments(self) -> pd.DataFrame:
+        """Each row's date and clock, as `read_stamps` gives them, in whichever order reads more of the dates."""
+        day_first = read_stamps(self._text, True)["day_s"].count() > read_stamps(self._text, False)["day_s"].count()
+        return read_stamps(self.sample.fillna(""), day_first)
+
+    def named_like(self, other: "Column", *patterns: re.Pattern[str]) -> bool:
+        """Whether their names are the same but for words from these patterns, as `poss_date` and `poss_time` are."""
+        rests = [
+            [word for word in each.words.split() if not any(p.search(word) for p in patterns)] for each in (self, other)
+        ]
+        return rests[0] == rests[1]
+
+    @cached_property
     def _text(self) -> pd.Series:
         return pd.Series(self.values, dtype="str", name=self.name)
 
@@ -150,9 +164,13 @@ class Column:
 
 def profile_columns(cells: pd.DataFrame) -> list[Column]:
     """The file's columns. A long file is sampled in runs of rows, which keeps an incident's rows together."""
+    sampled = cells
     if len(cells) > SAMPLE_ROWS:
-        cells = cells[pd.RangeIndex(len(cells)) // 100 % (len(cells) // SAMPLE_ROWS + 1) == 0]
-    return [Column(name, known(cells[name])) for name in cells]
+        sampled = cells[pd.RangeIndex(len(cells)) // 100 % (len(cells) // SAMPLE_ROWS + 1) == 0]
+    samples = {name: known(sampled[name]) for name in cells}
+    return [
+        Column(name, sample, not (sample.count() or known(cells[name]).count())) for name, sample in samples.items()
+    ]
 
 
 def find_column(names: Sequence[str], wanted: str) -> str:

@@ -7,18 +7,16 @@ import numpy as np
 from core.incidents.columns import vocabulary as v
 from core.incidents.columns.column import Column
 from core.incidents.columns.proposal import Proposal
-from core.incidents.columns.redundancy import drop_copies, drop_restatements
+from core.incidents.columns.redundancy import drop_address_parts, drop_copies, drop_restatements
 from core.incidents.mo import list_separator
 from core.incidents.options import FIELD_ROLES, ReadOptions
 from core.incidents.values import words_of
 
 PEOPLE_OFF = "suspect and victim details are switched off"
+PEOPLE_ON = "suspect and victim details are switched on"
 EMPTY = "empty"
-TOO_VARIED = "too many different values to compare"
-PASSING_REASONS = (PEOPLE_OFF, EMPTY, TOO_VARIED)
-"""Reasons for ignoring a column that may not hold for the next file."""
 _ANY = re.compile("")
-_OUTCOME = v.any_word("arrest* status outcome* dispos* clear* recover* value amount count number date time by")
+_OUTCOME = v.any_word("arrest* status outcome* dispos* clear* recover* count number date time by")
 _OUTCOME_VALUES = v.any_word("open closed cleared arrest* pending inactive active unfounded suspended charged invest*")
 _WEEKDAYS = v.any_word("(?:mon|tues?|wed(?:nes)?|thur?s?|fri|sat(?:ur)?|sun)(?:day)? lunes martes jueves viernes")
 _SEXES = v.any_word("male female hombre mujer masculino femenino feminino homme femme")
@@ -33,13 +31,14 @@ def describe_rest(proposal: Proposal, options: ReadOptions) -> None:
     clean = {"hour_known", "fallback_place"} <= proposal.column_of.keys()
     for column in proposal.free():
         role, why = _role_of(column, clean)
-        if role in ("suspect", "victim") and not options.people:
-            role, why = "ignored", PEOPLE_OFF
+        if role in ("suspect", "victim"):
+            role, why = (role, PEOPLE_ON) if options.people else ("ignored", PEOPLE_OFF)
         proposal.roles[column.name] = role
         if why:
             proposal.why[column.name] = why
     if not clean:
         proposed = [c for c in proposal.columns if c.name not in chosen and proposal.roles[c.name] in FIELD_ROLES]
+        drop_address_parts(proposal, proposed)
         drop_restatements(proposal, proposed)
         drop_copies(proposal, [column for column in proposed if proposal.roles[column.name] != "ignored"])
 
@@ -52,14 +51,24 @@ def _find_labels(proposal: Proposal) -> None:
     proposal.offer("series", [*free(v.SERIES, unless=(v.MO, v.KIND)), *free(v.OFFENDER_ID)])
     unrelated = *people, v.MO, v.DATE, v.CLOCK, v.CALENDAR, v.DISTRICT, v.ADDRESS, _OUTCOME, v.any_word("against is")
     proposal.offer("offence", sorted(filter(_may_be_offence, free(_ANY, unless=unrelated)), key=_offence_rank))
-    addresses = free(v.ADDRESS, unless=(*people, v.MO, v.KIND, v.any_word("cross")))
-    addresses = [c for c in addresses if c.words == "address" or (c.share(_STREET) > 0.4 and not c.holds_points)]
-    proposal.offer("address", sorted(addresses, key=lambda column: -round(column.filled, 1)))
+    addresses = filter(_may_be_address, free(v.ADDRESS, unless=(*people, v.MO, v.KIND, v.CROSS_STREET)))
+    if proposal.offer("address", sorted(addresses, key=lambda c: (c.share(_STREET) <= 0.4, -round(c.filled, 1)))):
+        proposal.offer("cross_street", (column for column in free(v.CROSS_STREET) if column.wordy))
     districts = free(v.DISTRICT, unless=(*people, v.MO))
     proposal.offer(
         "district",
-        sorted(districts, key=lambda c: (c.words != "district", c.filled < 0.7, len(c.counts) < 2, not c.wordy)),
+        sorted(districts, key=lambda c: (c.words != "district", c.filled < 0.7, _is_uniform(c), not c.wordy)),
     )
+
+
+def _may_be_address(column: Column) -> bool:
+    looks_like_one = column.share(_STREET) > 0.4 or (column.says(v.STREET) and column.wordy)
+    return column.words == "address" or (looks_like_one and not column.holds_points)
+
+
+def _is_uniform(column: Column) -> bool:
+    """The same in all rows but a stray one, such as a total."""
+    return column.counts.sum() - column.counts.iloc[0] <= (column.counts.sum() > 20)
 
 
 def _may_be_offence(column: Column) -> bool:
@@ -104,7 +113,9 @@ def _is_prose(column: Column) -> bool:
 def _role_of(column: Column, clean: bool) -> tuple[str, str]:
     """A role, and the reason if it is "ignored"."""
     if not column.values:
-        return "ignored", EMPTY
+        return "ignored", EMPTY if column.is_empty else "nearly empty"
+    if column.name == "doubtful_date":
+        return "ignored", "judged afresh"
     if person := _person_role(column):
         return person
     if _is_prose(column) and not column.says(v.ADDRESS):
@@ -115,7 +126,7 @@ def _role_of(column: Column, clean: bool) -> tuple[str, str]:
         return "codes", ""
     if clean or _is_categorical(column) or (column.says(v.MO) and len(column.counts) < 0.7 * column.counts.sum()):
         return "mo", ""
-    return "ignored", TOO_VARIED
+    return "ignored", "too many different values to compare"
 
 
 def _person_role(column: Column) -> tuple[str, str] | None:
@@ -133,6 +144,10 @@ def _why_not_mo(column: Column) -> str:
         return "a label"
     if column.holds_dates(counted=False) or column.holds_clocks(counted=False):
         return "another date or time"
+    if column.says(v.AMOUNT) and column.share(r".*\d") > 0.5:
+        return "a measurement or a reference number"
+    if column.share(r"(?i)https?:|\S*\.(?:png|gif|jpe?g|svg|pdf|html?)$") > 0.5:
+        return "a link or a picture"
     if column.says(v.MO):
         status = column.says(_OUTCOME) and not column.says(v.any_word("alarm* occup* attempt* atpt"))
         return "outcome or bookkeeping" if status else ""
@@ -142,12 +157,14 @@ def _why_not_mo(column: Column) -> str:
         or all(map(_WEEKDAYS.fullmatch, spoken)),
         "another form of the place": column.holds_points
         or column.says(v.LATITUDE, v.LONGITUDE, v.NORTHING, v.EASTING, v.DISTRICT, v.GEOGRAPHY)
-        or (column.says(v.ADDRESS) and (column.numeric or column.share(_STREET) > 0.4)),
+        or column.says(v.CROSS_STREET, v.STREET)
+        or (column.says(v.ADDRESS) and (column.share(r"[\d -]+$") > 0.5 or column.share(_STREET) > 0.4)),
         "another form of the offence": column.says(v.OFFENCE),
         "outcome or bookkeeping": column.says(v.BOOKKEEPING, v.REPORTED)
         or sum(bool(_OUTCOME_VALUES.search(value)) for value in spoken) > max(len(spoken) / 2, 1),
         "a measurement or a reference number": column.numeric
         and not list_separator(column.counts, column.words)
         and (len(column.counts) > 40 or column.counts.max() == 1 or not column.within(0, 9999)),
+        "the same in every row": len(column.sample) >= 20 and column.filled > 0.95 and _is_uniform(column),
     }
     return next((why for why, holds in reasons.items() if holds), "")

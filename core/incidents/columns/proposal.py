@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from core.errors import InputError
 from core.incidents.columns.column import Column
 from core.incidents.options import SHARED_ROLES
 
@@ -12,11 +13,17 @@ PERSONAL = "name or contact detail"
 
 @dataclass
 class Proposal:
-    """Each column's role and, where that is not obvious, why."""
+    """Each column's role and, where that is not obvious, why. `question` is what only the analyst can settle."""
 
     columns: list[Column]
     roles: dict[str, str] = field(default_factory=dict)
     why: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    question: InputError | None = None
+
+    @property
+    def with_reasons(self) -> dict[str, tuple[str, str]]:
+        return {name: (role, self.why.get(name, "")) for name, role in self.roles.items()}
 
     @property
     def column_of(self) -> dict[str, str]:
@@ -40,6 +47,9 @@ class Proposal:
         """Give a role to the first candidate, unless it is taken. Returns the column that has it."""
         if role not in self.column_of and (first := next(iter(candidates), None)):
             self.roles[first.name] = role
+        return self.holder(role)
+
+    def holder(self, role: str) -> Column | None:
         return next((column for column in self.columns if self.roles.get(column.name) == role), None)
 
     def ignore(self, column: Column, why: str) -> None:

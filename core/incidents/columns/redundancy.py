@@ -8,13 +8,24 @@ import pandas as pd
 from core.incidents.columns import vocabulary as v
 from core.incidents.columns.column import Column
 from core.incidents.columns.proposal import Proposal
-from core.incidents.dates import read_clocks, read_stamps
+from core.incidents.dates import read_clocks
 from core.incidents.options import FIELD_ROLES
 from core.incidents.places import coordinates, split_points
+from core.incidents.values import fold
 
 _ROWS_TO_JUDGE = 200
 """Below this, two columns can agree by chance, and only names are trusted."""
 _ROWS_COMPARED = 5_000
+
+
+def drop_address_parts(proposal: Proposal, fields: list[Column]) -> None:
+    """Ignore columns, whatever their names, whose value is always a word of the address: "N", "AVE"."""
+    if not (address := proposal.holder("address")):
+        return
+    for column in fields:
+        rows = pd.concat([column.sample, address.sample], axis=1).dropna().head(_ROWS_TO_JUDGE).to_numpy().tolist()
+        if len(rows) >= 5 and np.mean([f" {fold(part)} " in f" {fold(whole)} " for part, whole in rows]) > 0.9:
+            proposal.ignore(column, "a part of the address")
 
 
 def drop_restatements(proposal: Proposal, fields: list[Column]) -> None:
@@ -29,8 +40,8 @@ def drop_restatements(proposal: Proposal, fields: list[Column]) -> None:
         axes["another form of the place"] = [coordinates(sample["latitude"]), coordinates(sample["longitude"])]
     elif "point" in sample:
         axes["another form of the place"] = list(split_points(sample["point"]))
-    if "occurred_from" in sample:
-        stamps = read_stamps(sample["occurred_from"], day_first=False)
+    if start := proposal.holder("occurred_from"):
+        stamps = start.moments
         clock_s = read_clocks(sample["time_from"])["clock_s"] if "time_from" in sample else stamps["clock_s"]
         axes |= {"another form of the date": [stamps["day_s"]], "another form of the time": [clock_s]}
     for why, values in axes.items():

@@ -1,18 +1,37 @@
-"""A dataset keeps any number of files of known series."""
+"""A dataset keeps any number of files of known series, a name and a way of reading of its own, and one ledger."""
 
+import io
 import json
 import re
+from itertools import chain, count
+from typing import TYPE_CHECKING, Any
 
 from alembic import op
 from sqlalchemy import text
 
 from core.storage.migrations import create_table
 
+if TYPE_CHECKING:
+    from core.incidents.records import Records
+
 revision = "2"
 down_revision = "1"
 
 
 def upgrade() -> None:
+    _known_series_files()
+    _unique_names()
+    create_table("ledgers", "dataset_id history:blob rows:blob", unique="dataset_id")
+    for dataset_id in op.get_bind().scalars(text("SELECT dataset_id FROM dataset_versions WHERE number = 1")).all():
+        _ledger(dataset_id)
+    op.drop_column("dataset_versions", "incidents")
+    op.drop_table("column_presets")
+    op.execute("DELETE FROM jobs")  # They name code that has moved.
+    body = json.dumps({"engine": "", "files": [], "taught": ""})
+    op.get_bind().execute(text("UPDATE runs SET body = :body"), {"body": body})
+
+
+def _known_series_files() -> None:
     create_table("known_series_files", "dataset_id name created_by")
     db = op.get_bind()
     insert = text(
@@ -27,5 +46,54 @@ def upgrade() -> None:
         ]
         db.execute(insert, {"id": row_id, "body": json.dumps(links)})
     op.execute("DELETE FROM documents WHERE name = 'offender links'")
-    op.execute("DELETE FROM jobs")  # They name code that has moved.
-    db.execute(text("UPDATE runs SET body = :body"), {"body": json.dumps({"engine": "", "files": [], "taught": ""})})
+
+
+def _unique_names() -> None:
+    """The dataset in latest use keeps a name that several share."""
+    db, taken = op.get_bind(), set()
+    for dataset_id, name in db.execute(text("SELECT id, name FROM datasets ORDER BY updated_at DESC")).all():
+        name = next(free for free in chain([name], (f"{name} ({n})" for n in count(2))) if free.casefold() not in taken)
+        taken.add(name.casefold())
+        db.execute(text("UPDATE datasets SET name = :name WHERE id = :id"), {"name": name, "id": dataset_id})
+
+
+def _ledger(dataset_id: str) -> None:
+    """Format 1 has a Parquet file of incidents for each version, and ways of reading by header."""
+    from core.storage.ledger import Ledger
+
+    db, ledger, report, previous = op.get_bind(), Ledger(), dict[str, Any](), 0
+    presets = map(json.loads, db.scalars(text("SELECT body FROM column_presets ORDER BY created_at DESC")).all())
+    chosen = next((preset["options"] for preset in presets if preset["dataset_id"] == dataset_id), {})
+    versions = text("SELECT id, number, body FROM dataset_versions WHERE dataset_id = :id ORDER BY number")
+    for version_id, number, stored in db.execute(versions, {"id": dataset_id}).all():
+        body = json.loads(stored)
+        own_report = body.pop("report")
+        report = own_report | {"bare_codes": []} if own_report else report
+        previous = number - 1 if body["change"] == "Export added" else previous
+        content = db.scalar(text("SELECT incidents FROM dataset_versions WHERE id = :id"), {"id": version_id})
+        ledger = ledger.with_version(_records(content, chosen, report), report)
+        body |= {"previous": previous, "rejected": own_report.get("rejected", 0)}
+        db.execute(
+            text("UPDATE dataset_versions SET body = :b WHERE id = :id"), {"b": json.dumps(body), "id": version_id}
+        )
+    insert = text(
+        "INSERT INTO ledgers (id, created_at, body, dataset_id, history, rows) "
+        "SELECT id, created_at, '{}', id, :history, :rows FROM datasets WHERE id = :id"
+    )
+    db.execute(insert, {"id": dataset_id, **ledger._asdict()})
+
+
+def _records(content: bytes, chosen: dict[str, Any], report: dict[str, Any]) -> "Records":
+    import pandas as pd
+
+    from core.incidents.judging.clocks import REALLY_UTC
+    from core.incidents.options import ReadOptions
+    from core.incidents.records import records_of
+    from core.incidents.table import Incidents, MoField
+
+    table = pd.read_parquet(io.BytesIO(content))
+    fields, table.attrs = [MoField(**field) for field in table.attrs["fields"]], {}
+    roles = {name: (role, report["why"].get(name, "")) for name, role in report.get("roles", {}).items()}
+    # Release 0.1.0 took every time marked as UTC for UTC, and later files must be read as the held ones were.
+    options = ReadOptions.from_json(chosen | {"columns": (), "roles": roles, "formats": {REALLY_UTC: True}})
+    return records_of(Incidents.build(table, fields), options)

@@ -1,0 +1,60 @@
+"""The M.O. fields of a dataset and a file together, screened as one."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from core.errors import InputError
+from core.incidents.mo import book_matches, codes_in, holds_bare_codes, read_field, screened
+from core.incidents.options import FIELD_ROLES, ReadOptions
+from core.incidents.records import Records, record_columns
+from core.incidents.table import TEXT_COLUMNS, MoField
+from core.incidents.values import by_value
+
+
+def joint_fields(
+    held: Records | None, rows: pd.DataFrame, in_file: tuple[MoField, ...], options: ReadOptions, notes: list[str]
+) -> tuple[tuple[MoField, ...], pd.DataFrame, pd.DataFrame]:
+    """The fields, and the held rows and the file's, each with all of them in the same terms."""
+    earlier, fields = _still_wanted(held, in_file, options) if held else (rows.head(0), {})
+    fields |= {field.name: field for field in in_file if field.name not in fields}
+    sides, codes = [earlier.copy(deep=False), rows.copy(deep=False)], set[str]()
+    for name, field in fields.items():
+        parts = [side.get(field.column, pd.Series(index=side.index, dtype="str")) for side in sides]
+        values = pd.concat(parts, ignore_index=True)
+        codes |= codes_in(field, values) if options.code_book else set()
+        fields[name], values = screened(field, values, options, notes)
+        sides[0][field.column], sides[1][field.column] = values.array[: len(earlier)], values.array[len(earlier) :]
+    is_new_book = options.code_book and not (held and held.options.code_book == options.code_book)
+    if is_new_book and not book_matches(options.code_book, codes):
+        have = f"which are like {', '.join(sorted(codes)[:3])}" if codes else "since no column is read as an M.O. list"
+        raise InputError(f"The code book matches none of the incidents' codes, {have}; use another book or none.")
+    columns = record_columns(fields.values())
+    return tuple(fields.values()), sides[0][columns], sides[1][columns]
+
+
+def unscreened(records: Records) -> list[str]:
+    """The columns of bare codes that nobody has vouched for."""
+    fields = (field for field in records.incidents.fields if field.name not in records.options.vouched_for)
+    return [field.name for field in fields if holds_bare_codes(field, records.rows[field.column])]
+
+
+def _still_wanted(
+    held: Records, in_file: tuple[MoField, ...], options: ReadOptions
+) -> tuple[pd.DataFrame, dict[str, MoField]]:
+    """A column that has lost its role leaves the held rows too, and one that has become a list is split."""
+    rows, fields, as_now = held.rows.copy(deep=False), {}, {field.name: field for field in in_file}
+    had, have = ({role for role, _ in each.roles.values()} for each in (held.options, options))
+    if ("incident_id" in had) != ("incident_id" in have) and had:
+        raise InputError("A dataset keeps the incident numbers that it began with; start a new one to use others.")
+    for name in had.intersection(TEXT_COLUMNS) - have:
+        rows[name] = pd.Series(index=rows.index, dtype="str")
+    for field in held.incidents.fields:
+        role = options.roles.get(field.name, ("mo", ""))[0]
+        now = as_now.get(field.name, field)
+        if now.kind != field.kind:
+            words = by_value(rows[field.column], field.words).rename(field.name).fillna("")
+            field, rows[field.column] = read_field(words, role, {})
+        if role in FIELD_ROLES:
+            fields[field.name] = replace(field, topic=now.topic)
+    return rows, fields

@@ -1,0 +1,1 @@
+"""What no row can say of itself, and so is judged on a whole dataset."""
