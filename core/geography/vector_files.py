@@ -8,6 +8,7 @@ import json
 import re
 import shutil
 import sqlite3
+import sys
 import warnings
 import zlib
 from collections.abc import Collection
@@ -18,6 +19,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
+import chardet
 import numpy as np
 import pyarrow as pa
 import shapely
@@ -25,12 +27,15 @@ import shapely
 from core import limits
 from core.errors import Answer, InputError
 
-GEOJSON_MB = limits.Limit(250, "MB of GeoJSON", "save it as a GeoPackage")
 SHAPE_WORDS = ("points", "lines", "areas")
 _DAMAGED = "The file is damaged or is not a map layer; save it again as GeoJSON, a GeoPackage or a zipped shapefile."
+_MISENCODED = "The layer's text is not in the encoding that it states; save it again in UTF-8."
 _SHAPEFILE_MAGIC = b"\x00\x00\x27\x0a"
 _OSM_OPENING = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<osm\b[^>]*>")
 _GDAL_SNIFFS_BYTES = 65_536
+_NOT_SPACE = re.compile(r"\S")
+# Programs write these language codes in a .dbf whatever its encoding: none, Windows Western and "ANSI".
+_DEFAULT_LANGUAGES = (b"\x00", b"\x03", b"\x57")
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +63,7 @@ def read_features(path: Path, dimensions: Collection[int] = (0,), table: str | N
         with path.open("rb") as file:
             opening = file.read(1024)
         if re.match(rb"(\xef\xbb\xbf)?\s*\{", opening):
-            return [_read_geojson(path)]
+            return [geojson_features(read_json(path))]
         with TemporaryDirectory() as folder:
             return _read_with_gdal(_private_copies(path, opening, Path(folder)), dimensions, table)
     except (BadZipFile, zlib.error, EOFError, NotImplementedError, sqlite3.Error, pa.ArrowException) as error:
@@ -74,10 +79,42 @@ def check_shape(rows: int, columns: int) -> None:
     limits.CELLS.check(rows * columns)
 
 
-def _read_geojson(path: Path) -> FeatureTable:
-    GEOJSON_MB.check(path.stat().st_size / 1e6)
+def read_json(path: Path) -> Any:
+    """A JSON document, or the list of those in JSON Lines. A GeoJSON feature's geometry is made a shape."""
+    limits.JSON_MB.check(path.stat().st_size / 1e6)
+    decoder, documents, end = json.JSONDecoder(object_hook=_with_shape), [], 0
     try:
-        document = json.loads(path.read_bytes(), object_hook=_with_shape)
+        text = path.read_text("utf-8-sig")
+        while start := _NOT_SPACE.search(text, end):
+            document, end = decoder.raw_decode(text, start.start())
+            documents.append(document)
+    except (ValueError, RecursionError) as error:
+        raise InputError("The JSON is damaged, cut short or not in UTF-8; export it again.") from error
+    for document in documents:
+        if isinstance(document, dict):
+            _check_reply(document)
+    return documents[0] if len(documents) == 1 else documents
+
+
+def _check_reply(reply: dict[str, Any]) -> None:
+    """ArcGIS sends a failure, or the first page of many, as a download that looks like any other."""
+    if isinstance(error := reply.get("error"), dict) and len(reply) == 1:
+        message = " ".join(str(error.get("message") or error.get("code")).split())[:200]
+        raise InputError(
+            f'The file is an ArcGIS error reply ("{message}"), not data; correct the query and run it again.'
+        )
+    if any(isinstance(part, dict) and part.get("exceededTransferLimit") for part in (reply, reply.get("properties"))):
+        raise InputError(
+            "The file is incomplete, as ArcGIS cut its reply short at the server's limit (exceededTransferLimit); "
+            "export the whole layer instead."
+        )
+
+
+def geojson_features(document: Any) -> FeatureTable:
+    """The table in a collection, a list of features or one feature, as `read_json` gives them."""
+    try:
+        if isinstance(document, list):
+            document = {"type": "FeatureCollection", "features": document}
         features = document["features"] if document["type"] == "FeatureCollection" else [document]
         shapes = np.array([feature["geometry"] for feature in features], object)
         if not shapely.is_valid_input(shapes).all():
@@ -85,7 +122,9 @@ def _read_geojson(path: Path) -> FeatureTable:
         rows = [feature.get("properties") or {} for feature in features]
         names = dict.fromkeys(name for row in rows for name in row)
         check_shape(len(rows), len(names))
-        attributes = pa.table({name: pa.array([_text(row.get(name)) for row in rows], pa.string()) for name in names})
+        attributes = pa.table(
+            {name: pa.array([json_text(row.get(name)) for row in rows], pa.string()) for name in names}
+        )
         # The standard fixes WGS 84. Older files may name another system; a link to one is never followed.
         named = document.get("crs") or {"properties": {"name": "EPSG:4326"}}
         crs = named["properties"].get("name")
@@ -101,12 +140,12 @@ def _with_shape(member: dict[str, Any]) -> dict[str, Any]:
     if member.get("type") == "Feature" and isinstance(member.get("geometry"), dict):
         try:
             member["geometry"] = shapely.geometry.shape(member["geometry"])
-        except (ValueError, TypeError, shapely.errors.ShapelyError):
+        except (ValueError, LookupError, TypeError, AttributeError, shapely.errors.ShapelyError):
             member["geometry"] = None
     return member
 
 
-def _text(value: Any) -> str | None:
+def json_text(value: Any) -> str | None:
     if value is None or isinstance(value, str):
         return value
     if isinstance(value, list):
@@ -150,10 +189,23 @@ def _unpack_shapefiles(path: Path, folder: Path) -> dict[str, Path]:
                         shutil.copyfileobj(original, copy)
                 elif suffix in (".shx", ".dbf"):
                     raise InputError(f"The shapefile has no {suffix} file; zip all of its files together.")
+            if not (folder / f"{number}.cpg").exists():
+                _name_encoding(folder / f"{number}.dbf")
             copies[PurePosixPath(members[shp]).stem] = folder / f"{number}.shp"
     if not copies:
         raise InputError("The archive holds no shapefile; unpack it and load the layer inside.")
     return copies
+
+
+def _name_encoding(dbf: Path) -> None:
+    """Write the missing .cpg, unless the table names a code page of its own."""
+    content = dbf.read_bytes()
+    if content[29:30] in _DEFAULT_LANGUAGES:
+        header_bytes = int.from_bytes(content[8:10], "little")
+        names = [content[start : start + 11].partition(b"\0")[0] for start in range(32, header_bytes - 32, 32)]
+        text = b" ".join([*names, content[header_bytes:]]).translate(None, bytes(range(32)))
+        found = chardet.detect(text, max_bytes=sys.maxsize, include_encodings=["utf-8", "cp1252"])
+        dbf.with_suffix(".cpg").write_text(found["encoding"] or "")
 
 
 def _without_views(geopackage: Path) -> Path:
@@ -178,7 +230,9 @@ def _read_with_gdal(copies: dict[str, Path], dimensions: Collection[int], table:
                 if shape_type and (copy.stem != "extract" or inner == "lines")
             ]
             return [_read_table(source) for source in _choose(sources, dimensions, table)]
-    except (RuntimeError, UnicodeError) as error:
+    except UnicodeError as error:
+        raise InputError(_MISENCODED) from error
+    except RuntimeError as error:
         raise InputError(_DAMAGED) from error
 
 
@@ -204,13 +258,19 @@ def _read_table(source: _Source) -> FeatureTable:
     is_openstreetmap = source.path.stem == "extract"
     only_roads = {"columns": ["name", "highway"], "where": "highway IS NOT NULL"} if is_openstreetmap else {}
     batches, rows, unpacked_bytes = [], 0, 0
-    with pyogrio.open_arrow(source.path, source.table, use_pyarrow=True, **only_roads) as (about, reader):
+    # As timestamps, a GeoPackage's local times would all be labelled UTC.
+    opened = pyogrio.open_arrow(source.path, source.table, use_pyarrow=True, datetime_as_string=True, **only_roads)
+    with opened as (about, reader):
         for batch in reader:
             rows, unpacked_bytes = rows + len(batch), unpacked_bytes + batch.nbytes
             check_shape(rows, batch.num_columns - 1)
             limits.UNPACKED_MB.check(unpacked_bytes / 1e6)
             batches.append(batch)
         table = pa.Table.from_batches(batches, reader.schema)
+    try:
+        table.validate(full=True)
+    except pa.ArrowInvalid as error:
+        raise InputError(_MISENCODED) from error
     geometry = about["geometry_name"] or "wkb_geometry"
     shapes = shapely.from_wkb(table[geometry].to_numpy(), on_invalid="ignore")
     crs = None if "undefined" in (about["crs"] or "undefined").lower() else about["crs"]
