@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -13,13 +12,13 @@ import chardet
 
 from core import limits
 from core.errors import InputError
+from core.incidents.formats.headers import names_in
 
 SEPARATORS = "\t;|,"
 """The comma is last, so that it loses a tie: it may be the decimal mark."""
 # Offered every code page, the detector takes a Western file with few accents for a Baltic or Central European one.
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _ENCODINGS = [*_UNICODE, "cp1252", "cp1251", "cp1253", "cp932", "gb18030", "cp949"]
-_MEASUREMENT = re.compile(r"\s*(?:POINT ?)?\(?[-+−]?\d+[.,]\d.*")
 
 
 def decode(file: IO[bytes]) -> io.TextIOWrapper:
@@ -78,13 +77,6 @@ def _lines(stream: io.TextIOBase, record: list[str]) -> Iterator[str]:
             raise limits.CELL_LENGTH.refusal()
         record.append(line)
         yield line.lstrip("\ufeff")
-
-
-def names_in(row: list[str]) -> int:
-    """How many columns this row would name as a header. A header holds no measurement."""
-    if any(_MEASUREMENT.fullmatch(cell) for cell in row):
-        return 0
-    return len({cell for cell in row if re.match(r"\W*[^\W\d]", cell[:20])})
 
 
 def _regularity(opening: str, separator: str) -> tuple[int, int]:

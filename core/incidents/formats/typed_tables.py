@@ -32,14 +32,14 @@ def parquet_table(path: Path) -> pa.Table:
     if (name := geo.get("primary_column")) in table.column_names:
         shapes = shapely.from_wkb(table[name].cast(pa.binary()).to_numpy(), on_invalid="ignore")
         crs = geo["columns"][name].get("crs", "EPSG:4326")
-        return _with_points(table.drop_columns(name), shapes, crs and json.dumps(crs).strip('"'))
+        return with_points(table.drop_columns(name), shapes, crs and json.dumps(crs).strip('"'))
     return _as_text(table)
 
 
 def layer_table(path: Path) -> pa.Table:
-    """A GeoJSON file, GeoPackage or zipped shapefile of points."""
+    """A GeoPackage or zipped shapefile of points."""
     layer = read_features(path)[0]
-    return _with_points(layer.attributes, layer.shapes, layer.crs)
+    return with_points(layer.attributes, layer.shapes, layer.crs)
 
 
 def frame_table(frame: pd.DataFrame) -> pa.Table:
@@ -63,7 +63,7 @@ def _spelled_out_bytes(values: pa.Array) -> int:
     return values.nbytes
 
 
-def _with_points(attributes: pa.Table, shapes: np.ndarray, crs: str | None) -> pa.Table:
+def with_points(attributes: pa.Table, shapes: np.ndarray, crs: str | None) -> pa.Table:
     """The geometry becomes the coordinates, ahead of any attributes of the same name."""
     if (shapely.get_dimensions(shapes) > 0).any():
         raise InputError("This layer holds lines or areas, not incident points", Answer.POINTS)

@@ -1,4 +1,5 @@
 import csv
+import gzip
 import json
 import zipfile
 from datetime import datetime
@@ -89,6 +90,11 @@ WRITERS = {
     "parquet": lambda table, path: table.to_parquet(path),
     "geojson": lambda table, path: write_layer(table, path, 4326),
     "gpkg": lambda table, path: write_layer(table, path, 32619),
+    "csv.gz": lambda table, path: table.to_csv(path, index=False),
+    "json": lambda table, path: table.to_json(path, orient="records", date_format="iso"),
+    "jsonl.gz": lambda table, path: pd.concat([table, table]).to_json(
+        path, orient="records", date_format="iso", lines=True
+    ),
     "zip": write_zipped_shapefile,
 }
 
@@ -123,7 +129,7 @@ def test_a_window_that_ends_at_midnight_in_a_workbook(tmp_path):
     assert sorted(read_export(tmp_path / "book.xlsx").incidents.table["occurred_to"]) == list(ends)
 
 
-def test_the_largest_sheet_is_read_below_its_title(tmp_path):
+def test_the_table_is_read_past_a_cover_and_a_title(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
         book.add_worksheet().write("A1", "Cover")
         sheet = book.add_worksheet()
@@ -139,6 +145,12 @@ def test_the_largest_sheet_is_read_below_its_title(tmp_path):
         (b"date,lat,lon\n", "no rows"),
         (b'a,b\n1,"open\n2,x\n3,"y"\n', "line 2 is never closed"),
         (b"PK\x03\x04cut short", "damaged"),
+        (gzip.compress(b"a,b\n1,2\n")[:-9], "damaged"),
+        (b"\x1f\x8bnot gzip at all", "damaged"),
+        (gzip.compress(gzip.compress(b"a,b\n1,2\n")), "compressed twice"),
+        (b"\r\n<TABLE border=1><tr><td>Date, time</td></tr>\n<tr><td>1</td></tr></TABLE>", "HTML.*open it in Excel"),
+        ("<html><body><table>".encode("utf-16"), "HTML.*open it in Excel"),
+        (b'<?xml version="1.0"?>\n<Workbook>', "XML.*open it in Excel"),
         (b"PAR1cut short", "damaged"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9, "not a table"),
         (b"a,b\n1," + b"x" * 100_001, "100,000 characters in a cell"),
@@ -164,6 +176,14 @@ def test_size_limits(tmp_path, monkeypatch, limit):
         archive.writestr("export.csv", "a,b\n" + "1,2\n" * 100)
     with pytest.raises(InputError, match="over the limit"):
         read_cells(tmp_path / "export.zip")
+
+
+def test_gzip_is_refused_while_it_is_unpacked(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_MB", limits.UNPACKED_MB._replace(most=1))
+    # Unpacked to its end, it would be called damaged.
+    (tmp_path / "export.gz").write_bytes(gzip.compress(b"1,2\n" * 2_000_000)[:-9])
+    with pytest.raises(InputError, match="once unpacked"):
+        read_cells(tmp_path / "export.gz")
 
 
 def test_small_files_that_would_fill_memory_are_refused(tmp_path):
