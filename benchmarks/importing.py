@@ -12,6 +12,7 @@ import pandas as pd
 from benchmarks.figures import Figure, median_seconds, run_command
 from core import limits
 from core.casework.datasets import datasets
+from core.casework.datasets.versioning import create_dataset
 from core.errors import InputError
 from core.incidents.formats.cells import read_cells
 from core.incidents.options import ReadOptions
@@ -50,7 +51,7 @@ def measure(shared: Path | None) -> Iterator[Figure]:
 
 def _hundred_thousand(folder: Path) -> Iterator[Figure]:
     path, workspace = write_city_export(folder / "city.csv", 100_000), open_workspace(folder / "workspace")
-    seconds = median_seconds(lambda: datasets.create_dataset(workspace, "City", read_export(path).incidents), 3)
+    seconds = median_seconds(lambda: create_dataset(workspace, "City", read_export(path).records), 3)
     yield Figure("Import and store 100,000 rows", _DATA, f"{seconds:.1f} s", target="5 s", met=seconds <= 5)
     seconds, _ = run_command("check", path)
     yield Figure("`check`, 100,000 rows, whole process", _DATA, f"{seconds:.1f} s", target="5 s", met=seconds <= 5)

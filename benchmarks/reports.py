@@ -9,6 +9,7 @@ import numpy as np
 
 from benchmarks.figures import Figure
 from core.casework.datasets import datasets
+from core.casework.datasets.versioning import create_dataset
 from core.casework.layers import add_layer
 from core.casework.patterns import curation
 from core.casework.patterns.confirmed import Change
@@ -23,6 +24,7 @@ from core.casework.sharing.studies import Step, Study, save_study
 from core.demo.demo import demo
 from core.demo.simulate import simulate
 from core.geography.layers import Layers
+from core.incidents.records import records_of
 from core.incidents.table import Incidents
 from core.reports.bulletin import Masthead, draft
 from core.reports.snapshot import Snapshot
@@ -61,7 +63,7 @@ def _bulletin(workspace: Workspace, version: datasets.Version, choice: SeriesCho
 def _timings(data: str, incidents: Incidents, layers: Layers) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         workspace = open_workspace(folder)
-        version = datasets.create_dataset(workspace, "Benchmark", incidents)
+        version = create_dataset(workspace, "Benchmark", records_of(incidents))
         for kind, layer in layers.items():
             add_layer(workspace, layer, kind)
         search = searched(Search(workspace, version))

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from core.casework.datasets import datasets
-from core.incidents.reading import read_export
+from core.casework.datasets.importing import import_file
 
 SKYLIGHT = [f"SKY-{number}" for number in range(1, 9)]
 CELLAR = [f"CEL-{number}" for number in range(1, 7)]
@@ -72,7 +72,5 @@ def write(rows, path):
 
 def load(workspace, rows, folder, into=None):
     """Import rows as a new dataset, or `into` an existing version's."""
-    incidents = read_export(write(rows, folder / "town.csv")).incidents
-    if into:
-        return datasets.add_version(workspace, into.dataset_id, incidents)
-    return datasets.create_dataset(workspace, "Town", incidents)
+    name = into.name if into else f"Town {len(datasets.list_datasets(workspace)) or ''}"
+    return import_file(workspace, write(rows, folder / "town.csv"), name, {})[1]

@@ -21,18 +21,14 @@ def ids_as_held(rows: pd.DataFrame, held: pd.DataFrame) -> pd.Series:
         ids.isin(known), ids.str.lstrip("0").map(spelling[~spelling.index.duplicated(keep=False)]).fillna(ids)
     )
     rows = rows.assign(incident_id=ids)
-    reused, shared = reuse_an_id(rows, held), ids.isin(known)
-    newly_reused = dated_ids(rows[reused & shared]).loc[lambda dated: ~dated.isin(known)]
-    if newly_reused.nunique() > max(2, ids[shared].nunique() / 2):
-        raise InputError(
-            "This file uses the dataset's incident numbers for other incidents; check that it is the right file, "
-            "or start a new dataset without that column as the incident number."
-        )
+    reused = reuse_an_id(rows, held)
+    held_already = dated_ids(rows[reused]).isin(known).reindex(rows.index, fill_value=False)
+    _refuse_row_numbers(rows[~held_already], held)
     # In an export that repeats the held incident's period without it, the incident has been corrected.
     first, last = rows["occurred_from"].agg(["min", "max"])
     covered = held.loc[held["occurred_from"].between(first, last), "incident_id"]
     if covered.isin(ids).sum() >= max(5, 0.9 * len(covered)):
-        alone = ~ids.isin(ids[~reused]) & ~reuse_an_id(rows) & rows.index.isin(newly_reused.index)
+        alone = ~ids.isin(ids[~reused]) & ~reuse_an_id(rows) & ~held_already
         reused &= ~(alone & ids.isin(covered))
     return ids.mask(reused, dated_ids(rows[reused]))
 
@@ -86,6 +82,21 @@ def distinct_rows(rows: pd.DataFrame) -> pd.DataFrame:
     """Without repeats, such as the rows for an incident's several victims."""
     repeated = rows[rows["incident_id"].notna() & rows["incident_id"].duplicated(keep=False)]
     return rows.drop(repeated.index[repeated.duplicated()])
+
+
+def _refuse_row_numbers(rows: pd.DataFrame, held: pd.DataFrame) -> None:
+    """Taken for ids, they would overwrite yesterday's incidents with today's."""
+    old, new = (each[["incident_id", *WHEN_AND_WHERE]].dropna() for each in (held, rows))
+    pairs = new.merge(old.drop_duplicates("incident_id"), on="incident_id", suffixes=("", "_held"))
+    others = (pairs["occurred_from"] != pairs["occurred_from_held"]) & (
+        (pairs["latitude"] - pairs["latitude_held"]).abs() > 1e-4
+    )
+    others = others.groupby(pairs["incident_id"]).all()
+    if others.sum() > max(2, len(others) / 2):
+        raise InputError(
+            "This file uses the dataset's incident numbers for other incidents; check that it is the right file, "
+            "or start a new dataset with that column set to Ignored."
+        )
 
 
 def _keys(rows: pd.DataFrame, identity: list[str]) -> pd.DataFrame:

@@ -1,9 +1,6 @@
 """A dataset as it stands: its last import, its offences and its versions."""
 
-import io
-
 import dash_mantine_components as dmc
-import flask
 from dash import Input, Output, State, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
@@ -12,30 +9,27 @@ from components.known_series import known_series_panel
 from components.markup import markup
 from components.panels import note, panel, stat
 from components.routing import link, navigate
-from components.server.access import Role, audit, callback, current_user, notify, read_only, route
-from core.casework.datasets import datasets
+from components.server.access import Role, audit, callback, current_user, notify, read_only
+from core.casework.datasets import datasets, versioning
 from core.casework.datasets.datasets import Version
-from core.casework.datasets.importing import MOST_OFFENCES
+from core.casework.datasets.reviewing import MOST_OFFENCES
 from core.casework.patterns.known_series import KnownSeries
-from core.incidents.columns.proposal import PERSONAL, PROTECTED
-from core.reports.spreadsheets import to_csv
 from core.storage.workspace import current_workspace
-from core.words import counted, period
-from pages.data.row_counts import account_of_rows, column_roles
+from core.words import period
+from pages.data.last_import import last_import_panel
 
 _VERSIONS_SHOWN = 200
 
 
 def dataset_panels(latest: Version) -> Component:
     history = datasets.versions(current_workspace(), latest.dataset_id)
-    last_file = next((each for each in history if each.report), None)
     rows = history[:_VERSIONS_SHOWN]
     versions = panel(
         "Versions", markup("data/versions.html", versions=rows), term="saved views keep the one they were made on"
     )
     stores = dcc.Store("data-dataset-id", data=latest.dataset_id)
     known = known_series_panel(KnownSeries(current_workspace(), latest))
-    panels = [_summary(latest), last_file and _last_import(last_file), known, versions]
+    panels = [_summary(latest), last_import_panel(latest, history), known, versions]
     return html.Div([*panels, stores], className="stack")
 
 
@@ -44,9 +38,9 @@ def _summary(latest: Version) -> Component:
     incidents, counts = datasets.load(workspace, latest.id), datasets.load_all(workspace, latest.id).offence_counts
     figures = [
         stat(f"{len(incidents):,}", "incidents"),
-        stat(f"{len(incidents.located()):,}", "with a usable place"),
+        stat(f"{len(incidents.located()):,}", "usable for detection"),
         stat(str(len(incidents.fields)), "M.O. fields"),
-        stat(period(incidents.table["occurred_from"].iloc[0], datasets.as_of(workspace, latest.id)), "period"),
+        stat(period(incidents.first_day, datasets.as_of(workspace, latest.id)), "period"),
     ]
     offences = dmc.MultiSelect(
         id="data-dataset-offences",
@@ -90,34 +84,6 @@ def _management(latest: Version) -> Component:
     return html.Details([html.Summary("Rename or delete"), html.Div(controls, className="stack")])
 
 
-def _last_import(version: Version) -> Component:
-    report = version.report
-    columns = [
-        {"name": name, "role": role, "why": why, "barred": why in (PROTECTED, PERSONAL), "samples": []}
-        for name, role in report["roles"].items()
-        for why in [report["why"].get(name, "")]
-    ]
-    href = f"/download/rejected/{version.id}"
-    return panel(
-        "Last import",
-        note(f"{counted(version.added, 'incident')} added and {version.amended:,} amended."),
-        account_of_rows(report),
-        html.Details([html.Summary("Columns"), column_roles(columns, editable=False)]),
-        term=version.file_name,
-        actions=html.A("Download rejected rows", href=href, download="", className="button")
-        if report["rejected"]
-        else None,
-    )
-
-
-@route("/download/rejected/<version_id>", role=Role.ANALYST)
-def download_rejected(version_id: str) -> flask.Response:
-    """A version's rejected rows and their reasons."""
-    rows = datasets.rejected_rows(current_workspace(), version_id)
-    audit("export", what="rejected rows", version=version_id, rows=len(rows))
-    return flask.send_file(io.BytesIO(to_csv(rows)), as_attachment=True, download_name="rejected-rows.csv")
-
-
 _DATASET = State("data-dataset-id", "data")
 
 
@@ -125,7 +91,7 @@ _DATASET = State("data-dataset-id", "data")
     Input("data-choose", "n_clicks"), State("data-dataset-offences", "value"), _DATASET, role=Role.ANALYST, writes=True
 )
 def choose_offences(_: int, offences: list[str], dataset_id: str) -> None:
-    datasets.choose_offences(current_workspace(), dataset_id, offences, current_user().name)
+    versioning.choose_offences(current_workspace(), dataset_id, offences, current_user().name)
     audit("edit", what="offences", dataset=dataset_id)
     navigate(link("/data", dataset=dataset_id))
 

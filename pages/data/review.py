@@ -1,200 +1,190 @@
-"""An uploaded file under review: its proposed roles, the analyst's corrections, and the import."""
+"""An uploaded file under review: how it reads, what it would change, the analyst's corrections, and the import."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import date
-from pathlib import PurePath
 from typing import Any
-from zoneinfo import available_timezones
 
-from dash import ClientsideFunction, Input, Output, State, clientside_callback, ctx, html, no_update, set_props
+from dash import ClientsideFunction, Input, Output, State, clientside_callback, ctx, dcc, html, set_props
 from dash.development.base_component import Component
 
 from components.controls import offence_options
+from components.markup import markup
 from components.panels import failed_state, note
 from components.routing import link, navigate
-from components.server.access import Role, audit, callback, current_user
+from components.server.access import Role, audit, callback, current_user, notify
 from components.server.jobs import Job
 from core.casework.datasets import datasets
-from core.casework.datasets.importing import import_upload, preview_upload
+from core.casework.datasets.reviewing import Draft, import_upload, load_draft, preview_upload, save_draft
 from core.errors import Answer
-from core.geography.crs import crs_names
-from core.incidents.lookups import read_code_book, read_groups
-from core.incidents.options import ReadOptions
-from core.storage.uploads import discard_upload, read_once
+from core.storage.uploads import annotated_uploads, discard_upload
 from core.storage.workspace import current_workspace
-from core.words import counted, period
+from core.words import listed, period
+from pages.data.review_controls import OPTION_CONTROLS, corrected, show_destination, show_options, show_questions
 from pages.data.review_form import preview_map
 from pages.data.row_counts import account_of_rows, column_roles
 
 PREVIEW = Job("data-preview", preview_upload, role=Role.ANALYST, writes=True)
 IMPORT = Job("data-import", import_upload, role=Role.ANALYST, writes=True)
 
-NEW = "new"
-_DATE_ORDERS = {"day": True, "month": False}
-_REMEDIES = {
+_QUESTIONS = {
     Answer.CRS: "choose the file's coordinate system below",
     Answer.DATE_ORDER: "choose below what 03/04 means in this file",
+    Answer.TIME_ZONE: "look up an incident whose time you know, and choose below",
+    Answer.PLACE_CHOICE: "under Columns, set the wrong ones to Ignored",
+}
+_REMEDIES = _QUESTIONS | {
     Answer.DATE_COLUMN: "under Columns, give one the role “Date (from)”",
     Answer.PLACE_COLUMNS: "geocode its addresses, or under Columns say which hold latitude and longitude",
 }
+_SHOWN = State("data-shown", "data")
 
 
-@callback(Input("data-upload", "data"), State("data-draft", "data"), role=Role.ANALYST, writes=True)
-def begin(upload: dict[str, str], draft: dict[str, Any] | None) -> None:
+def waiting_upload() -> Component:
+    """Takes up a review that this analyst has neither imported nor discarded."""
+    waiting = annotated_uploads(current_workspace(), current_user().name)
+    return dcc.Store("data-waiting", data=waiting[0] if waiting else None)
+
+
+@callback(Output("data-dataset", "hidden"), Input("data-waiting", "data"), role=Role.ANALYST, on_arrival=True)
+def resume(upload_id: str | None) -> bool:
+    if upload_id:
+        PREVIEW.start(upload_id=upload_id)
+    return False
+
+
+@callback(Input("data-upload", "data"), role=Role.ANALYST, writes=True)
+def begin(upload: dict[str, str]) -> None:
     """Preview a new upload in place of any other."""
-    if draft:
-        discard_upload(current_workspace(), draft["upload_id"])
-    _set("data-draft", data=None)
-    _set("data-review", hidden=True)
-    _set("data-dataset", hidden=False)
+    for upload_id in annotated_uploads(current_workspace(), current_user().name):
+        discard_upload(current_workspace(), upload_id)
+    set_props("data-shown", {"data": None})
+    set_props("data-review", {"hidden": True})
+    set_props("data-dataset", {"hidden": False})
     PREVIEW.start(upload_id=upload["id"])
 
 
 @callback(
     Output("data-columns", "children"),
+    Output("data-asked", "children"),
     Output("data-account", "children"),
+    Output("data-history", "children"),
     Output("data-map", "children"),
     Output("data-offences", "data"),
-    Output("data-draft", "data"),
+    Output("data-shown", "data"),
     Input(PREVIEW.result_id, "data"),
-    State("data-crs-question", "hidden"),
+    _SHOWN,
     role=Role.ANALYST,
 )
-def show(preview: dict[str, Any], crs_hidden: bool) -> tuple[Any, ...]:
-    options = ReadOptions.from_json(preview["options"])
+def show(preview: dict[str, Any], before: dict[str, Any] | None) -> tuple[Any, ...]:
+    draft = _draft(preview)
     answer = Answer[preview["answer"]] if preview.get("answer") else None
-    if preview["first"]:
-        _start_controls(preview, options)
-    if answer is Answer.CRS or options.crs:
-        _set("data-crs-question", hidden=False)
-        if crs_hidden or preview["first"]:
-            _set("data-crs", data=crs_names())
-    if answer is Answer.DATE_ORDER:
-        _set("data-order-question", hidden=False)
-    books = [counted(len(options.code_book), "code")] * bool(options.code_book)
-    books += [f"groups for {counted(len(options.groups), 'field')}"] * bool(options.groups)
-    _set("data-books", children=", ".join(books))
-    remembered = [note("These roles are remembered from the last file with this header.")] * preview["remembered"]
-    draft = {"upload_id": preview["upload_id"], "options": preview["options"], "ready": "problem" not in preview}
+    report, changes = preview.get("report", {}), preview.get("changes") or {}
+    shown = {name: preview[name] for name in ("upload_id", "version_id")} | {"bare": report.get("bare_codes", [])}
+    shown["ready"] = bool(report) and not shown["bare"]
+    shown["changes_history"] = bool(changes.get("amended") or changes.get("now_doubtful"))
+    shown["asked"] = show_questions(preview, draft, answer, before["asked"] if before else [])
+    if not before or before["version_id"] != shown["version_id"]:
+        show_destination(draft)
+    show_options(draft.options)
+    remembered = [note("These roles are remembered by the dataset, which reads every file the same way.")]
     return (
-        [*remembered, column_roles(preview["columns"], editable=True)],
-        _account(preview, answer),
-        preview_map(preview["points"], preview["zone"]) if draft["ready"] else None,
+        [*remembered * bool(draft.options.roles), column_roles(preview["columns"], editable=True)],
+        _asked(preview, answer),
+        _account(preview) if report else None,
+        markup("data/changes.html", changes=changes, asking=True) if shown["changes_history"] else None,
+        preview_map(preview["points"], preview["zone"]) if preview.get("points") else None,
         offence_options(preview.get("offences", ())),
-        draft,
+        shown,
     )
 
 
-def _account(preview: dict[str, Any], answer: Answer | None) -> list[Component]:
+def _draft(about: dict[str, Any]) -> Draft:
+    return load_draft(current_workspace(), about["upload_id"]) or Draft(about["upload_id"])
+
+
+def _asked(preview: dict[str, Any], answer: Answer | None) -> list[Component]:
+    dates = f", {period(*map(date.fromisoformat, preview['period']))}" if preview.get("period") else ""
+    parts: list[Component] = [html.P(html.Strong(preview["file_name"] + dates))]
     if "problem" in preview:
         words = f"{preview['problem']}; {_REMEDIES.get(answer, answer.value)}." if answer else preview["problem"]
-        is_question = answer in (Answer.CRS, Answer.DATE_ORDER)
-        return [html.P(preview["file_name"]), note(words, "warning") if is_question else failed_state(words)]
-    dates = period(*map(date.fromisoformat, preview["period"]))
-    return [html.P(f"{preview['file_name']}, {dates}"), account_of_rows(preview["report"])]
+        parts.append(note(words, "warning") if answer in _QUESTIONS else failed_state(words))
+    elif bare := preview["report"]["bare_codes"]:
+        traits = "race, religion, housing status or another protected trait"
+        parts.append(
+            note(f"Could any code in {listed(bare)} state {traits}? A code book lets them be screened.", "warning")
+        )
+    return parts
 
 
-def _start_controls(preview: dict[str, Any], options: ReadOptions) -> None:
-    existing = {each.dataset_id: each for each in datasets.list_datasets(current_workspace())}
-    destinations = [{"value": key, "label": each.name} for key, each in existing.items() if not each.fictional]
-    usual = existing.get(preview["dataset_id"])
-    order = next((name for name, day_first in _DATE_ORDERS.items() if day_first is options.day_first), None)
-    _set("data-review", hidden=False)
-    _set("data-dataset", hidden=True)
-    _set("data-destination", data=[{"value": NEW, "label": "A new dataset"}, *destinations])
-    _set("data-destination", value=usual.dataset_id if usual else NEW)
-    _set("data-name", value=PurePath(preview["file_name"]).stem.replace("_", " ")[:120])
-    _set("data-offences", value=list(usual.offences) if usual else [])
-    _set("data-crs-question", hidden=True)
-    _set("data-crs", value=options.crs)
-    _set("data-order-question", hidden=order is None)
-    _set("data-order", value=order)
-    _set("data-people", checked=options.people)
-    _set("data-trust", checked=options.trust_places)
-    _set("data-zone", data=sorted(available_timezones()), value=options.time_zone)
-
-
-def _set(component_id: str, **props: Any) -> None:
-    set_props(component_id, props)
+def _account(preview: dict[str, Any]) -> list[Component]:
+    changes = [markup("data/changes.html", changes=preview["changes"], asking=False)] if preview["changes"] else []
+    return [*changes, account_of_rows(preview["report"])]
 
 
 @callback(
-    Input("data-correction", "data"),
-    Input("data-code-book", "data"),
-    Input("data-groups", "data"),
-    Input("data-crs", "value"),
-    Input("data-order", "value"),
-    Input("data-people", "checked"),
-    Input("data-trust", "checked"),
-    Input("data-zone", "value"),
-    State("data-draft", "data"),
+    [Input(name, prop) for name, (prop, *_) in OPTION_CONTROLS.items()],
+    [Input(f"data-{name}", "value") for name in ("destination", "name", "offences", "bare")],
+    [Input(f"data-{name}", "data") for name in ("correction", "code-book", "groups")],
+    Input("data-no-book", "n_clicks"),
+    _SHOWN,
     role=Role.ANALYST,
     writes=True,
 )
-def correct(correction: Any, code_book: Any, groups: Any, crs: Any, order: Any, *rest: Any) -> None:
-    """Preview again whenever a role or an option changes."""
-    people, trust, zone, draft = rest
-    if not draft:
+def correct(*values: Any) -> None:
+    """Keep each change in the draft, and preview again if it bears on the reading."""
+    if not (shown := values[-1]):
         return
-    before = ReadOptions.from_json(draft["options"])
-    options = replace(before, crs=crs, day_first=_DATE_ORDERS.get(order), time_zone=zone)
-    options = replace(options, people=bool(people), trust_places=bool(trust))
-    if ctx.triggered_id == "data-correction":
-        options = options.with_role(correction["column"], correction["role"])
-    elif ctx.triggered_id == "data-code-book":
-        options = replace(options, code_book=read_once(current_workspace(), code_book["id"], read_code_book))
-    elif ctx.triggered_id == "data-groups":
-        options = replace(options, groups=read_once(current_workspace(), groups["id"], read_groups))
-    if options != before:
-        _set("data-draft", data=draft | {"options": asdict(options), "ready": False})
-        PREVIEW.start(upload_id=draft["upload_id"], options=asdict(options))
+    before = draft = _draft(shown)
+    for trigger in ctx.triggered:
+        draft = corrected(draft, trigger["prop_id"].partition(".")[0], trigger["value"], shown["bare"])
+    if draft != before:
+        save_draft(current_workspace(), draft)
+    if (draft.dataset_id, draft.options) != (before.dataset_id, before.options):
+        set_props("data-shown", {"data": shown | {"ready": False}})
+        PREVIEW.start(upload_id=draft.upload_id)
 
 
 @callback(
-    Output("data-name", "disabled"),
-    Output("data-offences", "value"),
-    Input("data-destination", "value"),
-    role=Role.ANALYST,
-)
-def follow_destination(destination: str) -> tuple[bool, Any]:
-    """A dataset that exists has a name, and offences already chosen."""
-    if destination == NEW:
-        return False, no_update
-    return True, list(datasets.latest_version(current_workspace(), destination).offences)
-
-
-@callback(
+    Output("data-history-dialog", "opened"),
     Input("data-import", "n_clicks"),
-    State("data-draft", "data"),
+    Input("data-import-confirm", "n_clicks"),
     State("data-offences", "value"),
-    State("data-destination", "value"),
     State("data-name", "value"),
+    _SHOWN,
     role=Role.ANALYST,
     writes=True,
 )
-def start_import(_: int, draft: dict[str, Any], offences: list[str] | None, destination: str, name: str) -> None:
-    dataset_id = None if destination == NEW else destination
-    audit("import", dataset=dataset_id, upload=draft["upload_id"])
-    what = {"upload_id": draft["upload_id"], "options": draft["options"], "offences": offences or []}
-    IMPORT.start(**what, dataset_id=dataset_id, name=name or "", user=current_user().name)
+def start_import(_: int, __: int, offences: list[str] | None, name: str | None, shown: dict[str, Any]) -> bool:
+    """Import at once, unless that changes incidents already held: then ask first."""
+    if shown["changes_history"] and ctx.triggered_id == "data-import":
+        return True
+    draft = replace(_draft(shown), name=name or "", offences=tuple(offences or ()))
+    if draft.dataset_id is None:
+        datasets.checked_name(current_workspace(), draft.name)
+    save_draft(current_workspace(), draft)
+    audit("import", dataset=draft.dataset_id, upload=draft.upload_id)
+    IMPORT.start(upload_id=draft.upload_id, reviewed=shown["version_id"], user=current_user().name)
+    return False
 
 
 @callback(Input(IMPORT.result_id, "data"), role=Role.ANALYST)
-def show_dataset(result: dict[str, str]) -> None:
+def show_dataset(result: dict[str, Any]) -> None:
+    if not result["changed"]:
+        notify("The dataset already held everything in that file, so nothing changed.")
     navigate(link("/data", dataset=result["dataset_id"]))
 
 
-@callback(Input("data-discard", "n_clicks"), State("data-draft", "data"), role=Role.ANALYST, writes=True)
-def discard(_: int, draft: dict[str, Any]) -> None:
-    discard_upload(current_workspace(), draft["upload_id"])
+@callback(Input("data-discard", "n_clicks"), _SHOWN, role=Role.ANALYST, writes=True)
+def discard(_: int, shown: dict[str, Any]) -> None:
+    discard_upload(current_workspace(), shown["upload_id"])
     navigate()
 
 
 clientside_callback(
-    "(draft, importing) => [!draft?.ready, !!importing]",
+    "(shown, importing) => [!shown?.ready, !!importing]",
     Output("data-import", "disabled"),
     Output("data-import", "loading"),
-    Input("data-draft", "data"),
+    Input("data-shown", "data"),
     Input(IMPORT.running_id, "data"),
 )
 clientside_callback(

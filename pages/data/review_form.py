@@ -24,37 +24,71 @@ def review_form() -> Component:
         data=[],
         **_EVERY_WORD,
     )
-    orders = [dmc.Radio("3 April (day first)", value="day"), dmc.Radio("March 4 (month first)", value="month")]
-    order = dmc.RadioGroup(dmc.Group(orders, mt=4), id="data-order", label="In this file, 03/04 means")
+    order = _question(
+        "data-order", "In this file, 03/04 means", {"day": "3 April (day first)", "month": "March 4 (month first)"}
+    )
+    utc = _question(
+        "data-utc", "Times marked Z or +00 are", {"utc": "UTC, to be converted", "local": "Local time already"}
+    )
+    codes = _question(
+        "data-bare", "Or, without a book", {"ignore": "Leave them out", "vouch": "No code states such a trait"}
+    )
+    sheet = dmc.Select(
+        id="data-sheet", label="Sheet", placeholder="Chosen from their contents", data=[], clearable=True
+    )
+    books = [
+        upload_box("data-code-book", "Add a code book"),
+        html.Span(id="data-books", className="soft"),
+        html.Span(dmc.Button("Remove it", id="data-no-book", variant="default", size="xs"), id="data-no-book-question"),
+    ]
     offences = dmc.MultiSelect(
         id="data-offences", label="Offences to analyse", placeholder="All, or choose some", data=[], **_EVERY_WORD
     )
     destination = dmc.Select(id="data-destination", label="Import into", data=[], allowDeselect=False)
+    name = dmc.TextInput(id="data-name", label="Name", debounce=400)
     buttons = [dmc.Button("Discard", id="data-discard", variant="default"), dmc.Button("Import", id="data-import")]
     outcome = panel(
         "What this file gives",
-        html.Div(id="data-account", className="stack"),
+        html.Div([destination, html.Div(name, id="data-name-question"), *buttons], className="fields"),
+        html.Div(id="data-asked", className="stack"),
         html.Div(crs, id="data-crs-question", hidden=True),
-        html.Div(order, id="data-order-question", hidden=True),
+        order,
+        utc,
+        html.Div(books, className="row", id="data-books-question"),
+        codes,
+        html.Div(id="data-account", className="stack"),
+        html.Div(sheet, id="data-sheet-question", hidden=True),
         offences,
-        html.Div([destination, dmc.TextInput(id="data-name", label="Name"), *buttons], className="fields"),
         html.Div(id="data-map"),
         _more_options(),
     )
+    confirm = dmc.Button("Change them and import", id="data-import-confirm", mt="md")
+    dialog = dmc.Modal(
+        [html.Div(id="data-history", className="stack"), confirm],
+        id="data-history-dialog",
+        title="Change incidents already held?",
+        size="xl",
+    )
     columns = panel("Columns", html.Div(id="data-columns", className="stack"), term="correct any role that is wrong")
-    stores = dcc.Store("data-draft"), dcc.Store("data-correction")
-    return html.Div([columns, outcome, *stores], className="columns data-review")
+    stores = dcc.Store("data-shown"), dcc.Store("data-correction")
+    return html.Div([columns, outcome, dialog, *stores], className="columns data-review")
+
+
+def _question(name: str, label: str, answers: dict[str, str]) -> Component:
+    radios = dmc.Group([dmc.Radio(words, value=value) for value, words in answers.items()], mt=4)
+    return html.Div(dmc.RadioGroup(radios, id=name, label=label), id=f"{name}-question", hidden=True)
 
 
 def _more_options() -> Component:
-    books = [upload_box("data-code-book", "Add a code book"), upload_box("data-groups", "Add groups of values")]
+    groups = [upload_box("data-groups", "Add groups of values"), html.Span(id="data-grouped", className="soft")]
     controls = [
-        html.Div([*books, html.Span(id="data-books", className="soft")], className="row"),
+        html.Div(groups, className="row"),
         dmc.Switch(id="data-people", label="Compare suspects and victims by number, sex, age band and vehicle"),
         dmc.Switch(id="data-trust", label="Use far outliers and likely fallback points as they are"),
+        dmc.Switch(id="data-trust-dates", label="Use dates in the future or far outside the rest as they are"),
         dmc.Select(id="data-zone", label="Time zone for UTC times", placeholder="From the places", **_EVERY_WORD),
     ]
-    return html.Details([html.Summary("Code book and other options"), html.Div(controls, className="stack")])
+    return html.Details([html.Summary("Other options"), html.Div(controls, className="stack")])
 
 
 def preview_map(points: list[list[float]], zone: str | None) -> Component:

@@ -5,6 +5,7 @@ from typing import Any
 from dash import dcc, html, register_page
 from dash.development.base_component import Component
 
+from components.arrivals import arrival_notes
 from components.markup import markup
 from components.panels import note, page_heading
 from components.routing import PageRequest
@@ -42,7 +43,11 @@ _after_search = after_search("inbox", _inbox)
 def layout(request: PageRequest) -> Component:
     """New reports, new candidates and quiet series of the current dataset."""
     latest = datasets.as_of(current_workspace(), request.data.id)
-    content = [_after_search(Search(current_workspace(), request.data).as_request()), curation_dialog()]
+    content = [
+        *arrival_notes(request.data),
+        _after_search(Search(current_workspace(), request.data).as_request()),
+        curation_dialog(),
+    ]
     if request.data.fictional:
         own = [] if read_only() else [dcc.Link("Load your own export", href="/data"), " when you are ready."]
         content.insert(0, note(["This city and its crimes are fictional; the analysis is real. ", *own]))

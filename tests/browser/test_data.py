@@ -2,7 +2,9 @@ import csv
 
 from core.casework.datasets import datasets
 from core.casework.datasets.selections import selected_ids
+from core.casework.datasets.versioning import create_dataset
 from core.incidents.reading import read_export
+from core.incidents.records import records_of
 from tests.core.incidents import layouts
 from tests.core.incidents.files import write_rows
 
@@ -61,7 +63,7 @@ def test_the_page_asks_what_the_file_cannot_say(browser, tmp_path):
 
 def test_explore_and_send_a_selection_on(browser, workspace, tmp_path):
     incidents = read_export(write_rows(tmp_path / "crimes.csv", layouts.export("chicago")[0])).incidents
-    datasets.create_dataset(workspace, "Crimes", incidents)
+    create_dataset(workspace, "Crimes", records_of(incidents))
     robberies = [f"HZ23{facts['number']:05}" for facts in layouts.incidents() if facts["offence"] == "Robbery"]
     browser.open("/incidents")
     choose(browser, "#incidents-offences", "rob", f"Robbery ({len(robberies)})")

@@ -1,9 +1,10 @@
 from functools import partial
 
 from core.casework import evaluations
-from core.casework.datasets import datasets
+from core.casework.datasets.versioning import create_dataset
 from core.casework.patterns.searches import stored_weights
 from core.casework.profiles.solved import set_anchors
+from core.incidents.records import records_of
 from core.progress import silent
 from tests.core.series.crime_tables import incidents_of, town_with_series
 
@@ -12,7 +13,7 @@ HOSTILE = "<img src=x onerror=alert(1)>"
 
 def town(workspace, series_count, count):
     table = town_with_series(series_count, count=count).table.rename(columns={"mo:entry": f"mo:{HOSTILE}"})
-    return datasets.create_dataset(workspace, "Town", incidents_of(table)), table
+    return create_dataset(workspace, "Town", records_of(incidents_of(table))), table
 
 
 def test_an_evaluation_on_planted_series_is_drawn_and_says_so(browser, workspace, monkeypatch):

@@ -13,6 +13,7 @@ from werkzeug.serving import make_server
 from werkzeug.wrappers import Request, Response
 
 from core.casework.datasets import datasets
+from core.casework.datasets.versioning import create_dataset
 from core.casework.layers import add_layer, list_layers
 from core.casework.patterns import curation
 from core.casework.patterns.confirmed import Change
@@ -21,6 +22,7 @@ from core.casework.profiles.solved import calibrated_on, set_anchors, solved_of
 from core.casework.sharing.views import list_views
 from core.demo.demo import demo
 from core.geography.projection import LocalProjection
+from core.incidents.records import records_of
 from core.profiling.engine import profile
 from core.profiling.influence import leave_one_out
 from core.profiling.settings import ProfileSettings
@@ -56,7 +58,7 @@ return [...document.querySelectorAll(".leaflet-container")].map(
 def marauder(workspace):
     """The address of a confirmed series in the demo city."""
     city = demo()
-    version = datasets.create_dataset(workspace, "City", city.incidents, fictional=True)
+    version = create_dataset(workspace, "City", records_of(city.incidents), fictional=True)
     for kind, layer in city.layers.items():
         add_layer(workspace, layer, kind, dataset_id=version.dataset_id)
     series = curation.confirm(workspace, version.dataset_id, city.story("marauder").incident_ids, Change("analyst", ""))

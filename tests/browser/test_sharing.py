@@ -7,7 +7,7 @@ from selenium.webdriver import Keys
 from core.accounts import accounts
 from core.accounts.audit import AuditFilter, entries_table
 from core.accounts.roles import Role
-from core.casework.datasets import datasets
+from core.casework.datasets.versioning import choose_offences
 from core.casework.patterns import curation
 from core.casework.patterns.confirmed import Change
 from core.casework.patterns.fitting import searched
@@ -170,6 +170,6 @@ def test_after_an_import_the_briefing_and_the_dialogs_wait_for_the_search(browse
     browser.open("/briefing?slide=3")
     browser.wait_for_text("Active: 7 crimes", ".slide[data-shown]")
 
-    datasets.choose_offences(workspace, yesterday.dataset_id, ["Burglary"])
+    choose_offences(workspace, yesterday.dataset_id, ["Burglary"])
     browser.open("/map?series=n1")
     assert share(browser, "map", "While it waited").startswith("/view/")

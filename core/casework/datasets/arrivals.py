@@ -9,8 +9,6 @@ from core.casework.datasets import datasets
 from core.storage import faults, schema
 from core.storage.workspace import Workspace
 
-_UNFINISHED = "It has not finished."
-
 
 @dataclass(frozen=True)
 class Arrival:
@@ -33,12 +31,12 @@ def note_arrival(workspace: Workspace, dataset_id: str, file_name: str, added: i
 def attempt(workspace: Workspace, dataset_id: str | None, file_name: str) -> Iterator[None]:
     """An import counts as failed until its arrival is noted, so that one that is killed shows too."""
     if dataset_id:
-        _note(workspace, dataset_id, "failure", file_name=file_name, failure=_UNFINISHED)
+        _note(workspace, dataset_id, "failure", file_name=file_name)
     try:
         yield
     except Exception as error:
         if dataset_id:
-            _note(workspace, dataset_id, "failure", file_name=file_name, failure=faults.explain(error) or _UNFINISHED)
+            _note(workspace, dataset_id, "failure", file_name=file_name, failure=faults.report(error))
         raise
 
 

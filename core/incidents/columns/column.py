@@ -118,7 +118,7 @@ class Column:
     def holds_dates(self, counted: bool) -> bool:
         """Whether it holds dates. Bare numbers, such as Excel's, count only if `counted`."""
         plausible = counted if self.numeric else self.share(r"(?=.*\d\d).{5,45}$") >= 0.5
-        return plausible and self._stamps["day_s"].notna().mean() >= 0.5
+        return plausible and self.dates_read >= 0.5
 
     def holds_clocks(self, counted: bool) -> bool:
         """Whether it holds times of day. Bare numbers, such as 2130, count only if `counted`."""
@@ -132,6 +132,11 @@ class Column:
         """Whether its dates carry real times. Midnight written in UTC takes two values a year."""
         clocks = self._stamps["clock_s"].dropna()
         return clocks.nunique() > 2 or bool((clocks % 3600).any())
+
+    @property
+    def dates_read(self) -> float:
+        """The share of its distinct values that read as dates."""
+        return self._stamps["day_s"].notna().mean()
 
     @property
     def month_only(self) -> bool:

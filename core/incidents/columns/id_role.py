@@ -19,7 +19,8 @@ def find_id(proposal: Proposal) -> None:
         if (holder := proposal.holder(roles[0]) or proposal.holder(roles[1]))
     ]
     tiers = {column: tier for column in proposal.free() if (tier := _tier(column, proposal))}
-    counts = {column: count for column in tiers if (count := _incidents(column, facts)) is not None}
+    # A column that is not named for a case must agree in time: a house number agrees in place.
+    counts = {c: count for c, tier in tiers.items() if (count := _incidents(c, facts[: 2 if tier == 1 else 1]))}
     # Analysts quote the case number, not the database's own id for it.
     ranked = sorted(counts, key=lambda c: (tiers[c], counts[c], c.name != "incident_id", "id" in c.words.split()))
     proposal.offer("incident_id", ranked or (column for column in tiers if column.name == "incident_id"))
@@ -47,6 +48,14 @@ def _tier(column: Column, proposal: Proposal) -> int:
         return 1
     if column.says(v.CASE) and column.says(v.ID) and not column.says(v.any_word("code")):
         return 1
+    position = proposal.columns.index(column)
+    if (
+        position
+        and proposal.columns[position - 1].says(v.STREET)
+        and column.numeric
+        and not column.says(v.any_word("id"))
+    ):
+        return 0
     if v.ID.fullmatch(column.words.removeprefix("unique ").removeprefix("offense ")):
         return 2
     leads = column is proposal.columns[0] and not column.unnamed

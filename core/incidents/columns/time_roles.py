@@ -30,8 +30,14 @@ def _rank(column: Column) -> tuple[bool, bool, bool]:
 def _find_dates(proposal: Proposal) -> None:
     free = [column for column in proposal.free() if not column.says(v.NOT_OCCURRENCE)]
     dates = [c for c in free if c.holds_dates(counted=c.says(v.DATE, v.CLOCK, v.OCCURRED) and not c.says(v.ID))]
-    dates.sort(key=lambda c: (c.month_only, *_rank(c), not c.has_clock, c.numeric, -round(c.filled, 1)))
+    dates.sort(
+        key=lambda c: (c.month_only, c.dates_read < 0.75, *_rank(c), not c.has_clock, c.numeric, -round(c.filled, 1))
+    )
     starts = [column for column in dates if not _is_end(column)] or dates
+    if starts and not starts[0].says(v.OCCURRED, v.FROM):
+        # A crime comes before everything that is done about it.
+        earlier = [c for c in starts[1:] if not c.month_only and c.filled > 0.9 and _precedes(c, starts[0])]
+        starts = earlier + starts
     parts = {
         role: sorted((c for c in free if c.says(names) and not c.says(v.CALENDAR) and c.within(*span)), key=_rank)
         for role, names, span in (("year", v.YEAR, (0, 2100)), ("month", v.MONTH, (1, 12)), ("day", v.DAY, (1, 31)))
@@ -55,9 +61,9 @@ def _find_dates(proposal: Proposal) -> None:
 
 
 def _precedes(first: Column, second: Column) -> bool:
-    """Nearly always on the same day or before, and sometimes by more than a change of time zone could explain."""
+    """Nearly always on the same day or soon before, and sometimes by more than a change of time zone explains."""
     days = ((second.moments["day_s"] - first.moments["day_s"]) / 86_400).dropna()
-    return bool((days >= 0).mean() > 0.97 and (days > 1).sum() >= 2)
+    return bool((days >= 0).mean() > 0.97 and (days > 1).sum() >= 2 and days.median() < 60)
 
 
 def _find_clocks(proposal: Proposal) -> None:

@@ -22,14 +22,14 @@ CASE_ID = any_word(
 ROW_ID = any_word("object_id oid fid gid row* index cartodb* unnamed ogc esri* primary_key")
 
 DATE = any_word(
-    "*date* dt dat fecha* data datum dia jour when timestamp month mes period* tatzeit* *年月日* *日付* *日期*"
+    "*date* dt dat fecha* data* datum dia jour when timestamp month mes period* tatzeit* *年月日* *日付* *日期*"
 )
 CLOCK = any_word(
     "*time tm hour* hr hh hora* stunde uur franja heure* uhrzeit zeit tijd* "
     "ora tid *発生時* *時刻* *時間* *時段* *时间*"
 )
 OCCURRED = any_word(
-    "occ* offen[cs]e* incident* crime committed event hecho* ocorrencia fato fait* tat* pleeg* cmplnt 発生* 發生* 发生*"
+    "occ* *occur* offen[cs]e* incident* crime committed event *hecho* *ocorrencia fato fait* tat* pleeg* cmplnt 発生* 發生* 发生*"
 )
 FROM = any_word("from* fr start* begin* first earliest inicio desde debut von anfang van 1 date1 始期")
 TO = any_word(
@@ -37,7 +37,7 @@ TO = any_word(
 )
 REPORTED = any_word(
     "report* rpt* rep record* receiv* call(?:s|ed|time|date*)? dispatch* opened filed logged denuncia* "
-    "registro comunicacao bo plainte anzeige* melding*"
+    "registro *comunicacao bo plainte anzeige* melding*"
 )
 NOT_OCCURRENCE = any_word(
     "updat* upzdate edit* modif* creat* load* entered entry approv* clear* clos* arrest* birth* dob nacimiento "
@@ -86,7 +86,8 @@ DISTRICT = any_word(
     "community region psa mcpp *警察署* *市区町村*"
 )
 GEOGRAPHY = any_word(
-    "zip* post_code postal* plz cep city town county state country municip* ciudad cidade ville tract census council "
+    "zip* post post_code postal* plz cep city town county state country municip* ciudad cidade ville tract census council "
+    "subzone npu uf prefix suffix "
     "grid geo* coord* cross_street xcoord ycoord cluster reporting_area patrol station "
     "parks? hadevelopt *交番* *駐在所* *都道府県*"
 )
@@ -106,6 +107,7 @@ BOOKKEEPING = any_word(
     "modif* creat* approv* version part law_cat* felony severity level count counts total seq* number num nbr id key "
     "oid fid objectid index row* url link uuid guid is_(?:crime|traffic) crime_against group_a_b ext extension "
     "fingerprint* evidence dna booked recover* court charge* convict* sentence* unfounded verified precision accuracy "
+    "conf confidence lvl "
     "score estado estatus captura* detenid* fiscalia agencia unidad competencia delegacia flagrante statut "
     "aufgeklart cantidad involvement value amount loss fuente fonte"
 )

@@ -39,9 +39,9 @@ def judge_clocks(rows: pd.DataFrame, options: ReadOptions, formats: Formats, not
     start_s, end_s = _local_s(rows, clocks)
     timed, open_ended = rows["hour_known"].to_numpy(), _open_ended(rows, start_s, end_s)
     dummy_s = _piles(start_s[timed] % DAY_S, open_ended[timed])
-    for second in dummy_s:
-        if (count := (open_ended & (start_s % DAY_S == second)).sum()) < timed.sum():
-            notes.append(f"{counted(count, 'time')} of exactly 00:{second // 60:02} were read as hour unknown.")
+    if 0 < (count := (open_ended & np.isin(start_s % DAY_S, dummy_s)).sum()) < timed.sum():
+        times = " or ".join(f"00:{second // 60:02}" for second in dummy_s)
+        notes.append(f"{counted(count, 'time')} of exactly {times} were read as hour unknown.")
     ends = end_s[(end_s > start_s) & ~rows["hour_is_sure"].to_numpy()] % DAY_S
     if backwards := _backwards(start_s, end_s).sum():
         notes.append(f"Turned round: {counted(backwards, 'time window')} that ended before beginning.")
@@ -57,8 +57,10 @@ def in_local_time(rows: pd.DataFrame, clocks: Clocks) -> pd.DataFrame:
     dated_end = dummy | ((end_s % DAY_S == 0) & (~hour_known | (clocks.dated_ends & (end_s > start_s))))
     backwards = _backwards(start_s, end_s)
     start_s, end_s = np.where(backwards, end_s, start_s), np.maximum(start_s, end_s)
+    start_s = np.where(dummy, (start_s + 3600) // DAY_S * DAY_S, start_s)
+    end_s = np.maximum(start_s, end_s)
     return rows.drop(columns=["hour_is_sure", "from_offset_s", "to_offset_s"]).assign(
-        occurred_from=np.where(dummy, start_s // DAY_S * DAY_S, start_s).astype("datetime64[s]"),
+        occurred_from=start_s.astype("datetime64[s]"),
         occurred_to=np.where(dated_end, end_s // DAY_S * DAY_S + DAY_S - 1, end_s).astype("datetime64[s]"),
         hour_known=hour_known,
     )
@@ -79,7 +81,7 @@ def _judge_zone(rows: pd.DataFrame, options: ReadOptions, formats: Formats, note
         if REALLY_UTC not in formats:
             formats[REALLY_UTC] = _are_really_utc(written_s[utc] % DAY_S, local_s[utc] % DAY_S, zone)
         if not formats[REALLY_UTC]:
-            notes.append("Times are marked as UTC, but their hours are those of local time, so they stay as written.")
+            notes.append("Times marked as UTC are taken to be local time, and stay as written.")
             clocks, moved = replace(clocks, from_utc=False), moved & ~utc
     if moved.any():
         notes.append(f"Times were converted to local time in {zone}; to keep UTC times, set the time zone to UTC.")
@@ -106,6 +108,13 @@ def _are_really_utc(written_s: np.ndarray, local_s: np.ndarray, zone: str) -> bo
 
 def _piles(clock_s: np.ndarray, open_ended: np.ndarray) -> tuple[int, ...]:
     """Which of 00:00 and 00:01 is the only time there is, or far commoner than the night's other hours."""
+    # Dates alone, written with one offset all year, fall an hour either side of midnight.
+    if (
+        len(clock_s) >= 5
+        and (alone := set(np.unique(clock_s[open_ended]))) <= {0, 3600, DAY_S - 3600}
+        and open_ended.all()
+    ):
+        return tuple(sorted(map(int, alone)))
     usual = max((clock_s == hour * 3600).sum() for hour in (1, 2, 22, 23))
     counts = {second: (open_ended & (clock_s == second)).sum() for second in (0, 60)}
     too_many = max(2 * usual + 2, 0.005 * len(clock_s))

@@ -56,7 +56,7 @@ LAYOUTS = {
     "philadelphia": (
         "the_geom=hex|cartodb_id=row|objectid=row|dc_dist=zone#|psa=beat>district|"
         "dispatch_date_time=utc:%Y-%m-%d %H:%M:%S+00>occurred_from|dispatch_date=from:%Y-%m-%d|"
-        "dispatch_time=from:%H:%M:%S|hour=from:%H|dc_key=case>incident_id|location_block=address>address|"
+        "dispatch_time=from:%H:%M:%S>time_from|hour=from:%H|dc_key=case>incident_id|location_block=address>address|"
         "ucr_general=offence#|text_general_code=offence>offence|point_x=lon|point_y=lat|lat=lat>latitude|"
         "lng=lon>longitude"
     ),
@@ -133,7 +133,7 @@ def incidents(count=300):
     """The facts behind every layout."""
     rng = random.Random(1)
     for number in range(count):
-        start = datetime(2023, 1, 1) + timedelta(days=rng.randrange(300), minutes=rng.randrange(60, 1440, 5))
+        start = datetime(2023, 1, 1) + timedelta(days=rng.randrange(300), minutes=rng.randrange(420, 1560, 5))
         yield {
             "number": number,
             "from": start,

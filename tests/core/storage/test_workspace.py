@@ -72,7 +72,7 @@ def test_deleting_a_dataset_deletes_all_that_came_from_it(any_workspace):
     with any_workspace.transaction() as db:
         db.execute(schema.datasets.delete().filter_by(id=dataset_id))
     left = {name for name, count in row_counts(any_workspace).items() if count}
-    assert left == {"settings", "column_presets", "users", "sessions", "audit", "uploads", "upload_parts"}
+    assert left == {"settings", "users", "sessions", "audit", "uploads", "upload_parts"}
 
 
 def test_a_read_only_workspace_refuses_casework_but_remembers_searches(workspace):

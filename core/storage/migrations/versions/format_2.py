@@ -95,5 +95,6 @@ def _records(content: bytes, chosen: dict[str, Any], report: dict[str, Any]) -> 
     fields, table.attrs = [MoField(**field) for field in table.attrs["fields"]], {}
     roles = {name: (role, report["why"].get(name, "")) for name, role in report.get("roles", {}).items()}
     # Release 0.1.0 took every time marked as UTC for UTC, and later files must be read as the held ones were.
-    options = ReadOptions.from_json(chosen | {"columns": (), "roles": roles, "formats": {REALLY_UTC: True}})
+    formats = {REALLY_UTC: True} if "converted to local time" in str(report.get("notes")) else {}
+    options = ReadOptions.from_json(chosen | {"columns": (), "roles": roles, "formats": formats})
     return records_of(Incidents.build(table, fields), options)

@@ -4,6 +4,7 @@ import pytest
 
 from core.casework.datasets import datasets
 from core.casework.datasets.importing import import_upload, preview_upload
+from core.casework.datasets.versioning import choose_offences
 from core.casework.exploring import EVERYTHING, Exploration, save_filter
 from core.errors import InputError
 from core.geography.bounds import Bounds
@@ -144,7 +145,7 @@ def test_what_is_no_longer_scored_leaves_earlier_incidents_too(workspace):
 
 def test_chosen_offences_make_a_version(workspace):
     dataset_id = load_file(workspace, MONDAY).dataset_id
-    assert datasets.choose_offences(workspace, dataset_id, ["Theft"]).incidents == 1
+    assert choose_offences(workspace, dataset_id, ["Theft"]).incidents == 1
     assert datasets.latest_version(workspace, dataset_id).number == 2
 
 

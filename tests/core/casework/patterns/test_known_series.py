@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from core.casework.datasets import datasets
+from core.casework.datasets.versioning import create_dataset
 from core.casework.exploring import EVERYTHING, Exploration
 from core.casework.patterns import curation, fitting
 from core.casework.patterns.confirmed import Change
@@ -13,6 +13,7 @@ from core.casework.patterns.known_series import KnownSeries
 from core.casework.patterns.searches import NotSearchedError, Search, store_weights, stored_weights
 from core.casework.profiles.solved import add_anchors, anchor_on_file, solved_of
 from core.errors import InputError
+from core.incidents.records import records_of
 from core.progress import silent
 from core.series.settings import DetectionSettings
 from core.storage.backup import back_up
@@ -25,7 +26,7 @@ BY = Change("analyst")
 
 @pytest.fixture
 def version(workspace):
-    return datasets.create_dataset(workspace, "Town", town_with_series(3, count=40))
+    return create_dataset(workspace, "Town", records_of(town_with_series(3, count=40)))
 
 
 @pytest.fixture

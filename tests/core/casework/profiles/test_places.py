@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.casework.datasets import datasets
+from core.casework.datasets.versioning import create_dataset
 from core.casework.patterns.known_series import KnownSeries
 from core.casework.patterns.references import SeriesChoice
 from core.casework.profiles.places import MOST_CRIMES, CrimeSites, add_points, load_places, save_places
@@ -12,6 +12,7 @@ from core.casework.profiles.profiles import Profiling
 from core.casework.profiles.solved import add_anchors, anchor_on_file, solved_of
 from core.demo.simulate import simulate
 from core.errors import InputError
+from core.incidents.records import records_of
 from core.incidents.sites import parse_sites
 from core.profiling.sites import Sites
 
@@ -25,7 +26,7 @@ def test_members_keep_their_numbers_and_weights_when_one_has_no_place_or_is_off(
     table = town.incidents.table.copy()
     table.loc[1, ["latitude", "longitude"]] = np.nan
     table.loc[2, "fallback_place"] = True
-    version = datasets.create_dataset(workspace, "Town", replace(town.incidents, table=table))
+    version = create_dataset(workspace, "Town", records_of(replace(town.incidents, table=table)))
     newest_first = tuple(table["incident_id"][4::-1])
     crimes = CrimeSites.of_series(workspace, version, SeriesChoice("", "", newest_first, (0.5, 0.4, 0.3, 0.2, 0.1)))
     assert (crimes.table["weight"].to_dict(), crimes.left_out) == ({1: 0.1, 4: 0.4, 5: 0.5}, 2)
@@ -54,7 +55,7 @@ def test_too_many_points_and_points_beyond_the_map_are_refused(workspace):
 
 
 def test_anchors_attach_to_labelled_series_and_only_to_a_majority_of_their_crimes(workspace, town):
-    version, series = datasets.create_dataset(workspace, "Town", town.incidents), town.series[0]
+    version, series = create_dataset(workspace, "Town", records_of(town.incidents)), town.series[0]
     anchors = pd.DataFrame({"series_id": ["elsewhere", series.label], "latitude": 41.0, "longitude": [-1, -36.0]})
     with pytest.raises(InputError, match="No row names a known series"):
         add_anchors(workspace, version, anchors[:1])
