@@ -3,7 +3,7 @@
 import argparse
 import json
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -125,7 +125,9 @@ def _import(args: Arguments) -> None:
     from core.casework.patterns.searches import Search
     from core.incidents.lookups import reading_keywords
 
-    given = reading_keywords(**_reading_options(args)) | ({"code_book": {}} if args.no_code_book else {})
+    given = reading_keywords(**_reading_options(args))
+    if args.no_code_book:
+        given["code_book"] = {}
     workspace, version = commands.workspace_of(args), None
     totals, files = dict.fromkeys(("added", "amended", "unchanged", "rejected"), 0), []
     how = {"confirmed": args.yes, "save": not args.dry_run, "user": local_user().name}
@@ -135,7 +137,7 @@ def _import(args: Arguments) -> None:
             commands.record(workspace, "import", dataset=version.dataset_id, version=version.id)
         _say(*(f"{path.name}: {note}" for note in done.reading.report.notes))
         # Examples quote incidents, which do not belong in a scheduler's log.
-        changes = asdict(done.changes) | ({} if args.dry_run else {"examples": []})
+        changes = asdict(done.changes if args.dry_run else replace(done.changes, examples=[]))
         files.append({"file": path.name} | changes | asdict(done.reading.report))
         totals = {name: total + files[-1][name] for name, total in totals.items()}
     print(json.dumps(totals | {"version": version and version.number, "files": files}, indent=2), flush=True)

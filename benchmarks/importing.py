@@ -4,6 +4,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +12,12 @@ import pandas as pd
 
 from benchmarks.figures import Figure, median_seconds, run_command
 from core import limits
-from core.casework.datasets import datasets
-from core.casework.datasets.versioning import create_dataset
+from core.casework.datasets.importing import import_file
 from core.errors import InputError
 from core.incidents.formats.cells import read_cells
 from core.incidents.options import ReadOptions
 from core.incidents.reading import read_export
+from core.storage.database import SQLITE_FILE
 from core.storage.workspace import open_workspace
 
 _DATA = "simulated export, 24 columns"
@@ -45,20 +46,46 @@ def measure(shared: Path | None) -> Iterator[Figure]:
     if shared:
         exports, options = shared / "data" / "exports", ReadOptions(crs="EPSG:26910")
         right = sum(read_export(exports / name, options).report.kept == kept for name, kept in _REAL_EXPORTS.items())
-        count = len(_REAL_EXPORTS)
-        yield Figure("Exports that keep the expected incidents", "real", f"{right} of {count}", met=right == count)
+        total = len(_REAL_EXPORTS)
+        yield Figure("Exports that keep the expected incidents", "real", f"{right} of {total}", met=right == total)
+        yield _year_of_mornings(exports / "lapd_west_la.csv")
 
 
 def _hundred_thousand(folder: Path) -> Iterator[Figure]:
     path, workspace = write_city_export(folder / "city.csv", 100_000), open_workspace(folder / "workspace")
-    seconds = median_seconds(lambda: create_dataset(workspace, "City", read_export(path).records), 3)
+    copies = count()
+    seconds = median_seconds(lambda: import_file(workspace, path, f"City {next(copies)}", {}), 3)
     yield Figure("Import and store 100,000 rows", _DATA, f"{seconds:.1f} s", target="5 s", met=seconds <= 5)
     seconds, _ = run_command("check", path)
     yield Figure("`check`, 100,000 rows, whole process", _DATA, f"{seconds:.1f} s", target="5 s", met=seconds <= 5)
-    dataset_id = datasets.list_datasets(workspace)[0].dataset_id
-    morning = write_city_export(folder / "morning.csv", 500, first_number=99_900)
-    seconds = median_seconds(lambda: datasets.add_version(workspace, dataset_id, read_export(morning).incidents), 3)
+    mornings = iter([write_city_export(folder / f"{n}.csv", 500, first_number=99_900 + 400 * n) for n in range(4)])
+    seconds = median_seconds(lambda: import_file(workspace, next(mornings), "City 0", {}), 3)
     yield Figure("Add 500 rows to 100,000", _DATA, f"{seconds:.1f} s")
+    seconds = median_seconds(lambda: import_file(workspace, path, "City 1", {}), 3)
+    yield Figure("Import the same 100,000 rows again", _DATA, f"{seconds:.1f} s", target="5 s", met=seconds <= 5)
+
+
+def _year_of_mornings(export: Path) -> Figure:
+    """Each morning's file holds the last week, and the last morning completes the export."""
+    header, *lines = export.read_text().splitlines(keepends=True)
+    dates = pd.to_datetime(pd.read_csv(export, dtype=str)["DATE OCC"], format="mixed")
+    age_days = (dates.max() - dates).dt.days.to_numpy()
+    with tempfile.TemporaryDirectory() as directory:
+        folder = Path(directory)
+        whole, daily = open_workspace(folder / "whole"), open_workspace(folder / "daily")
+        expected = import_file(whole, export, "West LA", {})[0].reading.incidents
+        for days_left in range(365, -1, -1):
+            rows = np.flatnonzero((age_days >= days_left) & ((age_days < days_left + 7) | (days_left == 365)))
+            (folder / "morning.csv").write_text(header + "".join(lines[row] for row in rows))
+            held = import_file(daily, folder / "morning.csv", "West LA", {})[0].reading.incidents
+        for workspace in (whole, daily):
+            workspace.engine.dispose()
+        once, year = ((each.directory / SQLITE_FILE).stat().st_size / 1e6 for each in (whole, daily))
+    same = held.fingerprint == expected.fingerprint
+    measured = f"{year:.2f} MB, against {once:.2f} MB imported at once; {'the same' if same else 'different'} incidents"
+    return Figure(
+        "Database after 365 mornings", "West LA, real", measured, target="twice", met=same and year <= 2 * once
+    )
 
 
 def write_city_export(path: Path, rows: int, first_number: int = 0) -> Path:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from core.casework.datasets import datasets
-from core.casework.datasets.versioning import Entry, add_version, create_dataset
+from core.casework.datasets.versioning import VersionNote, add_version, create_dataset
 from core.casework.layers import add_layer
 from core.casework.patterns import curation
 from core.casework.patterns.confirmed import Change
@@ -36,8 +36,8 @@ def install_demo(workspace: Workspace, progress: Progress = silent) -> None:
     with workspace.transaction():
         if not workspace.setting(_INSTALLED) and not datasets.list_datasets(workspace):
             first = create_dataset(workspace, DEMO_NAME, records_of(earlier), fictional=True, user=_BY.by)
-            dataset_id, entry = first.dataset_id, Entry("Export added", added=len(times) - len(earlier))
-            version = add_version(workspace, first, records_of(city.incidents), entry, user=_BY.by)
+            dataset_id, note = first.dataset_id, VersionNote("Export added", added=len(times) - len(earlier))
+            version = add_version(workspace, first, records_of(city.incidents), note, user=_BY.by)
             for kind, layer in city.layers.items():
                 add_layer(workspace, layer, f"Fictional {kind}", dataset_id=dataset_id)
             set_anchors(workspace, dataset_id, city.homes)

@@ -45,7 +45,8 @@ def _still_wanted(
     """A column that has lost its role leaves the held rows too, and one that has become a list is split."""
     rows, fields, as_now = held.rows.copy(deep=False), {}, {field.name: field for field in in_file}
     had, have = ({role for role, _ in each.roles.values()} for each in (held.options, options))
-    if ("incident_id" in had) != ("incident_id" in have) and had:
+    numbered_by = {name for name, (role, _) in held.options.roles.items() if role == "incident_id"}
+    if had and (any(options.roles[name][0] != "incident_id" for name in numbered_by) or "incident_id" in have - had):
         raise InputError("A dataset keeps the incident numbers that it began with; start a new one to use others.")
     for name in had.intersection(TEXT_COLUMNS) - have:
         rows[name] = pd.Series(index=rows.index, dtype="str")

@@ -92,11 +92,11 @@ def read_places(
         zero |= (axis == 0) & ~(axis.mask(axis == 0).abs().median() <= 2)
     north, east = north.mask(absent | zero), east.mask(absent | zero)
     projected = _too_large(north, east)
+    # One value over and over, such as 9999, is a placeholder and not a place in another system.
+    needs_crs = projected & (not options.crs and north[projected].nunique() > 2)
     if north.notna().any():
         north, east = _in_degrees(north, east, names, options, formats, notes)
     impossible = ~((north.abs() <= 90) & (east.abs() <= 180))
-    # One value over and over, such as 9999, is a placeholder and not a place in another system.
-    needs_crs = projected & (not options.crs and north[projected].nunique() > 2)
     problems = [
         "no coordinates",
         "coordinates are 0,0 or another placeholder",

@@ -67,7 +67,7 @@ def add_rows(
     inherited = held.loc[sources].set_axis(sources.index)
     rows = rows.copy()
     rows.loc[sources.index, ["incident_id", *unstated]] = inherited[["incident_id", *unstated]]
-    for columns, stated in ((TIME_COLUMNS, "occurred_from"), (PLACE_COLUMNS, "latitude")):
+    for columns, stated in ((TIME_COLUMNS, "occurred_from"), ([*PLACE_COLUMNS, "address", "district"], "latitude")):
         lacking = rows.index[rows[stated].isna()].intersection(come.index).intersection(sources.index)
         fullest = held[held["incident_id"].isin(rows.loc[lacking, "incident_id"])].dropna(subset=stated)
         fullest = fullest.drop_duplicates("incident_id").set_index("incident_id")

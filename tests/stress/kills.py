@@ -5,7 +5,7 @@ import random
 import threading
 import time
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 import requests
 import sqlalchemy as sa
@@ -14,7 +14,6 @@ from core.casework.datasets import datasets
 from core.casework.patterns import curation
 from core.casework.patterns.confirmed import Change, get_series, history
 from core.casework.patterns.searches import Search
-from core.incidents.options import ReadOptions
 from core.jobs import jobs
 from core.storage import schema
 from tests import town
@@ -51,8 +50,8 @@ class Analysts:
 
     def import_and_detect(self, killed):
         upload = self.importer.post("/data/upload", data=self.export, headers={"X-File-Name": "town.csv"}).json()
-        form = {"data-draft.data": {"upload_id": upload["id"], "options": asdict(ReadOptions())}}
-        form |= {"data-destination.value": "new", "data-name.value": "Town"}
+        shown = {"upload_id": upload["id"], "version_id": None, "changes_history": False}
+        form = {"data-shown.data": shown, "data-name.value": upload["id"]}
         handles = self.importer.attach("data-import", self.importer.call("data-import.n_clicks", form))
         self.imports.append(self._follow("data-import", handles, killed)["version_id"])
         search = Search(self.workspace, datasets.version(self.workspace, self.imports[-1]))

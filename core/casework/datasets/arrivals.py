@@ -45,7 +45,7 @@ def last_arrival(workspace: Workspace, dataset_id: str) -> Arrival | None:
     if noted := _noted(workspace, dataset_id, "arrival"):
         return noted
     last = next((each for each in datasets.versions(workspace, dataset_id) if each.file_name), None)
-    return last and Arrival(last.created_at, last.file_name, last.added, last.amended)
+    return Arrival(last.created_at, last.file_name, last.added, last.amended) if last else None
 
 
 def last_failure(workspace: Workspace, dataset_id: str) -> Arrival | None:

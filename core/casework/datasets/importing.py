@@ -8,7 +8,7 @@ from typing import Any
 
 from core.casework.datasets import arrivals, datasets
 from core.casework.datasets.datasets import Version
-from core.casework.datasets.versioning import Entry, OvertakenError, add_version, create_dataset
+from core.casework.datasets.versioning import OvertakenError, VersionNote, add_version, create_dataset
 from core.errors import Answer, InputError
 from core.incidents.changes import Changes, changes_between
 from core.incidents.options import DEFAULTS, ReadOptions
@@ -34,18 +34,18 @@ class Import:
 
     @cached_property
     def changes(self) -> Changes:
-        return changes_between(self.held and self.held.incidents, self.reading.incidents, self.reading.ids)
+        return changes_between(self.held.incidents if self.held else None, self.reading.incidents, self.reading.ids)
 
     def save(self, workspace: Workspace, name: str, offences: Iterable[str] | None = None, user: str = "") -> Version:
         """`name` is for a new dataset. A file that changes nothing makes no version."""
         records, changes, latest = self.reading.records, self.changes, self.latest
         report, rejected = asdict(self.reading.report), self.reading.rejected_rows
-        entry = Entry("Export added", self.file_name, changes.added, changes.amended, report, rejected)
+        note = VersionNote("Export added", self.file_name, changes.added, changes.amended, report, rejected)
         if not (latest and self.held):
-            entry = replace(entry, change="First import")
-            latest = create_dataset(workspace, name, records, entry, offences=offences or (), user=user)
+            note = replace(note, change="First import")
+            latest = create_dataset(workspace, name, records, note, offences=offences or (), user=user)
         elif self._changes_records(self.held) or (offences is not None and set(offences) != set(latest.offences)):
-            latest = add_version(workspace, latest, records, entry, offences=offences, user=user)
+            latest = add_version(workspace, latest, records, note, offences=offences, user=user)
         arrivals.note_arrival(workspace, latest.dataset_id, self.file_name, changes.added, changes.amended)
         return latest
 
@@ -77,7 +77,7 @@ def import_file(
             raise InputError(f'"{latest.name}" is the fictional demo; give your own data another name.')
         try:
             with arrivals.attempt(workspace, latest.dataset_id if latest and save else None, path.name):
-                held = latest and datasets.records(workspace, latest)
+                held = datasets.records(workspace, latest) if latest else None
                 options = replace(held.options if held else DEFAULTS, **given)
                 pending = Import(path.name, read_export(path, options, progress, held), latest, held)
                 if not save:
@@ -96,7 +96,7 @@ def change_reading(workspace: Workspace, latest: Version, change: str, user: str
     held = datasets.records(workspace, latest)
     records = read_again(held, replace(held.options, **options))
     amended = changes_between(held.incidents, records.incidents, held.incidents.ids).amended
-    return add_version(workspace, latest, records, Entry(change, amended=amended), user=user)
+    return add_version(workspace, latest, records, VersionNote(change, amended=amended), user=user)
 
 
 def _asked_for(options: ReadOptions, before: ReadOptions) -> bool:

@@ -61,7 +61,9 @@ def load_draft(workspace: Workspace, upload_id: str) -> Draft | None:
     body = uploads.annotation(workspace, upload_id)
     if not body:
         return None
-    draft = Draft(**body | {"offences": tuple(body["offences"]), "options": ReadOptions.from_json(body["options"])})
+    draft = Draft(
+        upload_id, body["dataset_id"], body["name"], tuple(body["offences"]), ReadOptions.from_json(body["options"])
+    )
     exists = draft.dataset_id in (None, *(each.dataset_id for each in datasets.list_datasets(workspace)))
     return draft if exists else draft.into(workspace, None)
 
@@ -84,7 +86,8 @@ def preview_upload(workspace: Workspace, progress: Progress, *, upload_id: str) 
     preview["sheets"] = cells.attrs.get("sheets", [])
     proposal = None
     try:
-        proposal, held = propose_roles(cells, draft.options), latest and datasets.records(workspace, latest)
+        proposal = propose_roles(cells, draft.options)
+        held = datasets.records(workspace, latest) if latest else None
         preview |= _outcome(Import(file_name, interpret(cells, proposal, draft.options, progress, held), latest, held))
     except InputError as error:
         preview |= {"problem": error.cause, "answer": error.answer and error.answer.name}
@@ -100,7 +103,7 @@ def import_upload(
     latest = datasets.latest_version(workspace, draft.dataset_id) if draft.dataset_id else None
     if (latest and latest.id) != reviewed:
         raise OvertakenError
-    held = latest and datasets.records(workspace, latest)
+    held = datasets.records(workspace, latest) if latest else None
     with uploads.staged_upload(workspace, upload_id) as path:
         pending = Import(path.name, read_export(path, draft.options, part_of(progress, 0, 0.9), held), latest, held)
     progress(0.9, "Saving")
@@ -138,7 +141,7 @@ def _free_name(workspace: Workspace, file_name: str) -> str:
 
 def _outcome(pending: Import) -> dict[str, Any]:
     reading = pending.reading
-    outcome = {"report": asdict(reading.report), "changes": pending.held and asdict(pending.changes)}
+    outcome: dict[str, Any] = {"report": asdict(reading.report), "changes": pending.held and asdict(pending.changes)}
     outcome["offences"] = list(reading.incidents.offence_counts.items())[:MOST_OFFENCES]
     own = reading.incidents.take(reading.incidents.ids.isin(reading.ids))
     placed = own.table.dropna(subset="latitude")

@@ -30,7 +30,7 @@ class OvertakenError(InputError):
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class VersionNote:
     """What a version says of itself: the change, and the file that made it if one did."""
 
     change: str
@@ -45,15 +45,15 @@ def create_dataset(
     workspace: Workspace,
     name: str,
     records: Records,
-    entry: Entry | None = None,
+    note: VersionNote | None = None,
     *,
     fictional: bool = False,
     offences: Iterable[str] = (),
     user: str = "",
 ) -> Version:
     """Store records as version 1 of a new dataset."""
-    dataset_id, entry = schema.new_id(), entry or Entry("First import", added=len(records.incidents))
-    row, ledger = _row(records, entry, offences, previous=0), Ledger().with_version(records, entry.report)
+    dataset_id, note = schema.new_id(), note or VersionNote("First import", added=len(records.incidents))
+    row, ledger = _row(records, note, offences, previous=0), Ledger().with_version(records, note.report)
     with workspace.transaction() as db:
         about = {"name": datasets.checked_name(workspace, name), "body": {"fictional": fictional}}
         db.execute(schema.datasets.insert().values(id=dataset_id, created_by=user, **about))
@@ -66,7 +66,7 @@ def add_version(
     workspace: Workspace,
     latest: Version,
     records: Records,
-    entry: Entry,
+    note: VersionNote,
     *,
     offences: Iterable[str] | None = None,
     previous: int | None = None,
@@ -78,8 +78,8 @@ def add_version(
         latest.offences if offences is None else offences,
         latest.number if previous is None else previous,
     )
-    row, ledger = _row(records, entry, chosen, previous), datasets.ledger(workspace, dataset_id)
-    ledger = ledger.with_version(records, entry.report or ledger.report(latest.number))
+    row, ledger = _row(records, note, chosen, previous), datasets.ledger(workspace, dataset_id)
+    ledger = ledger.with_version(records, note.report or ledger.report(latest.number))
     with workspace.transaction() as db:
         if datasets.latest_version(workspace, dataset_id).id != latest.id:
             raise OvertakenError
@@ -100,8 +100,8 @@ def choose_offences(workspace: Workspace, dataset_id: str, offences: Iterable[st
     latest = datasets.latest_version(workspace, dataset_id)
     if (offences := tuple(sorted(offences))) == latest.offences:
         return latest
-    records, entry = datasets.records(workspace, latest), Entry("Offences chosen")
-    return add_version(workspace, latest, records, entry, offences=offences, previous=latest.previous, user=user)
+    records, note = datasets.records(workspace, latest), VersionNote("Offences chosen")
+    return add_version(workspace, latest, records, note, offences=offences, previous=latest.previous, user=user)
 
 
 def undo_import(workspace: Workspace, latest: Version, user: str = "") -> Version:
@@ -109,17 +109,17 @@ def undo_import(workspace: Workspace, latest: Version, user: str = "") -> Versio
     if not latest.previous:
         raise InputError("This dataset has had only its first import; delete the dataset instead.")
     before = next(each for each in datasets.versions(workspace, latest.dataset_id) if each.number == latest.previous)
-    entry = Entry(f"Back to version {before.number}", report=datasets.report(workspace, before))
+    note = VersionNote(f"Back to version {before.number}", report=datasets.report(workspace, before))
     details: dict[str, Any] = {"offences": before.offences, "previous": before.previous, "user": user}
-    return add_version(workspace, latest, datasets.records(workspace, before), entry, **details)
+    return add_version(workspace, latest, datasets.records(workspace, before), note, **details)
 
 
-def _row(records: Records, entry: Entry, offences: Iterable[str], previous: int) -> dict[str, Any]:
+def _row(records: Records, note: VersionNote, offences: Iterable[str], previous: int) -> dict[str, Any]:
     """A version's columns, worked out before the transaction so that it stays short."""
     offences = tuple(sorted(offences))
     if not (count := len(datasets.of_offences(records.incidents, offences))):
         raise InputError("No incident involves the chosen offences; choose others.")
-    body = {name: getattr(entry, name) for name in ("change", "file_name", "added", "amended")}
-    body |= {"incidents": count, "rejected": len(entry.rejected), "previous": previous, "offences": offences}
-    rejected = None if entry.rejected.empty else entry.rejected.to_parquet(compression="zstd", store_schema=False)
+    body = {name: getattr(note, name) for name in ("change", "file_name", "added", "amended")}
+    body |= {"incidents": count, "rejected": len(note.rejected), "previous": previous, "offences": offences}
+    rejected = None if note.rejected.empty else note.rejected.to_parquet(compression="zstd", store_schema=False)
     return {"body": body, "rejected": rejected}

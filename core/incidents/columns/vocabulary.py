@@ -29,7 +29,8 @@ CLOCK = any_word(
     "ora tid *発生時* *時刻* *時間* *時段* *时间*"
 )
 OCCURRED = any_word(
-    "occ* *occur* offen[cs]e* incident* crime committed event *hecho* *ocorrencia fato fait* tat* pleeg* cmplnt 発生* 發生* 发生*"
+    "occ* *occur* offen[cs]e* incident* crime committed event *hecho* *ocorrencia fato fait* "
+    "tat* pleeg* cmplnt 発生* 發生* 发生*"
 )
 FROM = any_word("from* fr start* begin* first earliest inicio desde debut von anfang van 1 date1 始期")
 TO = any_word(
@@ -86,7 +87,8 @@ DISTRICT = any_word(
     "community region psa mcpp *警察署* *市区町村*"
 )
 GEOGRAPHY = any_word(
-    "zip* post post_code postal* plz cep city town county state country municip* ciudad cidade ville tract census council "
+    "zip* post post_code postal* plz cep city town county state country municip* "
+    "ciudad cidade ville tract census council "
     "subzone npu uf prefix suffix "
     "grid geo* coord* cross_street xcoord ycoord cluster reporting_area patrol station "
     "parks? hadevelopt *交番* *駐在所* *都道府県*"

@@ -14,7 +14,7 @@ from core.words import counted
 
 REALLY_UTC = "times marked UTC are UTC"
 """A key in `ReadOptions.formats`."""
-_QUIET_HOURS = 3, 8
+_QUIET_HOURS = 4, 8
 _QUIET_BELOW = 0.8 * (_QUIET_HOURS[1] - _QUIET_HOURS[0]) / 24
 
 
@@ -96,10 +96,10 @@ def _are_really_utc(written_s: np.ndarray, local_s: np.ndarray, zone: str) -> bo
         verdicts.add(piled[1])
     real = ~np.isin(written_s, (0, 60)) & ~np.isin(local_s, (0, 60))
     early = [(_QUIET_HOURS[0] <= each[real] / 3600) & (each[real] / 3600 < _QUIET_HOURS[1]) for each in readings]
-    lull = [each.sum() < _QUIET_BELOW * len(each) for each in early]
+    (fewer, more), lull = sorted(each.sum() for each in early), _QUIET_BELOW * real.sum()
     # A sign test, at three standard errors, on the rows that only one reading puts in the small hours.
-    if lull[0] != lull[1] and (early[0].sum() - early[1].sum()) ** 2 > 9 * (early[0] != early[1]).sum():
-        verdicts.add(bool(lull[1]))
+    if fewer < lull and more >= min(lull, 2 * fewer) and (more - fewer) ** 2 > 9 * (early[0] != early[1]).sum():
+        verdicts.add(bool(early[1].sum() == fewer))
     if len(verdicts) != 1:
         cause = f"The times are marked as UTC, and their hours do not show whether they are UTC or local to {zone}"
         raise InputError(cause, Answer.TIME_ZONE)

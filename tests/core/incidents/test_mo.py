@@ -1,5 +1,6 @@
 import pytest
 
+from core.errors import InputError
 from core.incidents.lookups import read_code_book, read_groups
 from tests.core.incidents.files import column, write_rows
 
@@ -98,3 +99,23 @@ def test_people_are_scored_only_when_switched_on(read):
 def test_contact_details_leave_narratives(read):
     reading = read({"narrative": ["Door forced at 0930. Call (555) 010-1234 or write to a.b@example.org."]})
     assert column(reading, "narrative") == ["Door forced at 0930. Call [removed] or write to [removed]."]
+
+
+def test_a_makers_name_is_no_protected_trait(read):
+    assert column(read({"bike_make": ["TRAVELLER", "ALIEN", "SWIFT"]}), "mo:bike_make") == [
+        "Traveller",
+        "Alien",
+        "Swift",
+    ]
+
+
+def test_a_code_book_that_matches_no_code_is_refused(read):
+    with pytest.raises(InputError, match=r"matches none .* like 71, 72"):
+        read({"mo_codes": ["71 72"]}, code_book={"A1": "Pried"})
+
+
+def test_bare_codes_are_named_until_they_have_a_book_or_are_vouched_for(read):
+    codes = {"mo_codes": ["A71 A72", "A72"]}
+    assert read(codes).report.bare_codes == ["mo_codes"]
+    assert read(codes, code_book={"A71": "Pried", "A72": "Kicked"}).report.bare_codes == []
+    assert read(codes, vouched_for=("mo_codes",)).report.bare_codes == []

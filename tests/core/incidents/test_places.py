@@ -1,8 +1,10 @@
 import random
+from collections import Counter
 
 import pytest
 
 from core.errors import InputError
+from core.incidents.places import NEEDS_CRS
 from core.incidents.sites import parse_sites
 from tests.core.incidents.files import column
 
@@ -107,3 +109,56 @@ def test_pasted_sites(text):
 def test_sites_keep_their_series_and_count_what_was_dropped():
     sites = parse_sites("series_id,latitude,longitude\n0,42.37,-71.11\n0,0,0\n7,42.38,-71.12")
     assert (sites["series_id"].tolist(), sites.attrs["dropped"]) == (["0", "7"], 1)
+
+
+def test_one_street_address_with_many_crimes_is_no_fallback(read):
+    points = axes([*town(45), *[(42.33, -71.08)] * 15])
+    streets = [f"{number} Oak St" for number in range(1, 46)]
+    assert read(points | {"address": streets + ["8 Tower Quay"] * 15}).report.doubtful == 0
+    assert read(points | {"address": streets + ["Springfield"] * 15}).report.doubtful == 15
+
+
+def test_a_geocoders_own_word_for_a_town_centre_makes_it_doubtful(read):
+    reading = read({"Addr_type": ["PointAddress", "StreetName", "Locality"]})
+    assert (column(reading, "fallback_place"), reading.incidents.fields) == ([False, False, True], ())
+    assert column(reading, "precision_m") == [None, 500, 2000]
+
+
+def test_degrees_among_projected_coordinates_stay_degrees(read):
+    mixed = NO_AXES | {
+        "X": [500_000, 500_100, 500_200, -69.01, 3.5],
+        "Y": [4_982_950.4, 4_983_000, 4_983_100, 45.01, 7],
+    }
+    reading = read(mixed, crs="EPSG:32619")
+    assert places(reading)[0] == pytest.approx((45, -69), abs=1e-5)
+    assert places(reading)[3:] == [(45.01, -69.01), (None, None)]
+    mostly_degrees = NO_AXES | {name: values[:3] + values[3:4] * 4 for name, values in mixed.items() if values}
+    assert read(mostly_degrees).report.reasons == {NEEDS_CRS: 3}
+    assert read(mostly_degrees, crs="EPSG:32619").report.kept == 7
+
+
+def test_coordinates_that_disagree_are_settled_by_the_other_columns_or_asked_about(read):
+    points = [(round(north, 5), round(east, 5)) for north, east in town(6)]
+    forms = NO_AXES | {"y2": [north + 5 for north, _ in points], "x2": [east - 40 for _, east in points]}
+    forms |= {"geom": [f"POINT ({east} {north})" for north, east in points]}
+    assert places(read(forms | {"Y": [north for north, _ in points]})) == points
+    with pytest.raises(InputError, match='"y2" with "x2" and "geom" put the incidents in different places'):
+        read(forms)
+    assert places(read(forms, columns=(("point", "geom"),))) == points
+    with pytest.raises(InputError, match="different places"):
+        read(forms | {"geom": None, "Y": [north for north, _ in points]})
+
+
+@pytest.mark.parametrize(("decimals", "metres"), [(2, 1100), (3, 110), (4, 11), (5, None), (7, None)])
+def test_rounded_coordinates_carry_their_precision(read, decimals, metres):
+    reading = read(axes([(round(north * 4 - 127, decimals), round(east, decimals)) for north, east in town(300)]))
+    assert Counter(column(reading, "precision_m")).most_common(1)[0][0] == metres
+    assert any("rounded" in note for note in reading.report.notes) == (decimals < 4)
+
+
+def test_snapped_points_carry_their_spacing_and_shops_do_not(read):
+    grid = [(42.300011 + row * 0.0018, -71.100013 + across * 0.0025) for row in range(8) for across in range(8)] * 3
+    assert set(column(read(axes(grid)), "precision_m")) == {200}
+    shops = [f"{grid.index(point) + 1} Oak St" for point in grid]
+    assert set(column(read(axes(grid) | {"address": shops}), "precision_m")) == {None}
+    assert set(column(read(axes(town(9)) | {"address": ["31XX Oak St"] * 9}), "precision_m")) == {100}

@@ -76,3 +76,15 @@ def test_offenders_who_share_a_crime_make_one_series(read, tmp_path):
 def test_queries(tmp_path):
     path = write_rows(tmp_path / "q.csv", [["Query ID", "incident_id"], ["1", "007"], ["0", "b"], ["1", "c"]])
     assert read_queries(path) == {"1": ["007", "c"], "0": ["b"]}
+
+
+def test_one_id_at_another_time_and_place_is_another_incident(read):
+    reading = read(
+        {
+            "incident_id": ["A2"] * 3,
+            "date": ["2024-03-12", "2024-04-20", "2024-03-30"],
+            "latitude": [42.3, 42.39, 42.3],
+            "longitude": [-71.1] * 3,
+        }
+    )
+    assert (column(reading, "incident_id"), reading.report.merged) == (["A2", "A2 (2024-04-20)"], 1)

@@ -1,6 +1,10 @@
+from datetime import date, datetime, timedelta
+
 import pytest
 
 from core.errors import Answer, InputError
+from core.timing.as_of import runs_to
+from core.words import day
 from tests.core.incidents.files import column
 
 
@@ -33,11 +37,7 @@ def starts(reading):
         "202403252130",
         "45376.895833",
         "2024-03-25T21:30:00-04:00",
-        "2024-03-26T01:30:00Z",
-        "2024/03/26 01:30:00+00",
         "2024-03-26T07:00:00+05:30",
-        "1711416600",
-        "1711416600000",
     ],
 )
 def test_one_moment_in_any_notation(read, written):
@@ -111,6 +111,84 @@ def test_a_stated_zone_wins(read):
         read({"date": ["2024-03-26T01:30:00Z"]}, time_zone="Mars")
 
 
+@pytest.mark.parametrize("written", ["2024-03-26T01:30:00Z", "2024/03/26 01:30:00+00", "1711416600", "1711416600000"])
+def test_a_few_times_marked_utc_cannot_show_that_they_are(read, written):
+    with pytest.raises(InputError, match="UTC or local to America/New_York") as raised:
+        read({"date": [written]})
+    assert raised.value.answer is Answer.TIME_ZONE
+    assert starts(read({"date": [written]}, time_zone="America/New_York")) == ["2024-03-25 21:30:00"]
+
+
+def marked_utc(hours, shift_h=0):
+    """January days in a town that is five hours behind UTC."""
+    times = [datetime(2024, 1, 3 + row % 20, hour, 0) + timedelta(hours=shift_h) for row, hour in enumerate(hours)]
+    return {"date": [f"{time:%Y-%m-%dT%H:%M:%S}Z" for time in times]}
+
+
+@pytest.mark.parametrize("shift_h", [0, 5])
+def test_the_quiet_hours_show_whether_times_are_really_utc(read, shift_h):
+    hours = [*range(8, 24), 1, 2] * 12
+    assert [time.hour for time in column(read(marked_utc(hours, shift_h)), "occurred_from")] == hours
+
+
+@pytest.mark.parametrize("shift_h", [0, 5])
+def test_so_does_a_pile_of_dummy_midnights(read, shift_h):
+    reading = read(marked_utc([0] * 8 + [14, 15, 17], shift_h))
+    assert windows(reading)[0] == ("2024-01-03 00:00:00", "2024-01-03 23:59:59")
+    assert starts(reading)[-1] == "2024-01-13 17:00:00"
+
+
+def test_dates_written_as_winter_midnight_in_utc_all_summer_are_dates(read):
+    reading = read({"date": [f"2024-07-0{n}T05:00:00Z" for n in range(1, 8)]})
+    assert windows(reading)[0] == ("2024-07-01 00:00:00", "2024-07-01 23:59:59")
+
+
+def test_a_stamp_gives_way_to_the_hour_column_beside_it(read):
+    local = [datetime(2024, 1, 10, hour, 20) for hour in (7, 16, 19, 21, 23, 2)]
+    reading = read({"date": [time + timedelta(hours=6) for time in local], "hour": [time.hour for time in local]})
+    assert starts(reading) == list(map(str, local))
+
+
+def test_an_end_at_midnight_on_the_same_day_is_a_date_without_a_time(read):
+    ends = ["2024-04-04 00:00", "2024-04-04 15:00"]
+    reading = read({"date": None, "start_date": ["2024-04-04 14:25"] * 2, "end_date": ends})
+    assert (windows(reading)[0], reading.report.notes) == (("2024-04-04 14:25:00",) * 2, [])
+
+
+def test_a_start_at_2400_opens_the_day_on_which_it_ends(read):
+    days = {"date_from": ["2024-04-13"] * 2, "date_to": ["2024-04-13", "2024-04-14"]}
+    reading = read({"date": None, "time_from": ["2400"] * 2, "time_to": ["0540"] * 2} | days)
+    assert windows(reading) == [(f"2024-04-{n} 00:00:00", f"2024-04-{n} 05:40:00") for n in (13, 14)]
+
+
+@pytest.mark.parametrize("name", ["poss", "zz"])
+def test_an_end_is_known_by_its_name_or_by_lying_between_start_and_report(read, name):
+    columns = {"date": None, "occur_date": ["2024-03-01"] * 4, "occur_time": ["22:00"] * 4}
+    columns |= {f"{name}_date": ["2024-03-02", "2024-03-04"] * 2, f"{name}_time": ["06:30"] * 4}
+    reading = read(columns | {"rpt_date": ["2024-03-07"] * 4})
+    assert windows(reading)[0] == ("2024-03-01 22:00:00", "2024-03-02 06:30:00")
+
+
+def test_of_dates_that_no_name_explains_the_earliest_is_the_crime(read):
+    reading = read({"date": None, "a": ["2024-03-09 10:00"] * 3, "bb": ["2024-03-02", "2024-03-05", "2024-03-09"]})
+    assert reading.report.roles["bb"] == "occurred_from"
+
+
+@pytest.mark.parametrize("slip", ["1922-03-05", "2025-02-05", f"{date.today().year + 1}-01-01"])
+def test_a_date_far_outside_the_rest_is_doubtful_and_named(read, slip):
+    dates = {"date": [str(date(2024, 1, 1) + timedelta(days=2 * row)) for row in range(40)] + [slip]}
+    reading = read(dates)
+    assert (reading.report.kept, reading.report.doubtful, len(reading.incidents.located())) == (41, 1, 40)
+    assert f"A0040 ({day(date.fromisoformat(slip))})" in reading.report.notes[0]
+    assert (reading.incidents.first_day, runs_to(reading.incidents)) == (date(2024, 1, 1), date(2024, 3, 19))
+    assert read(dates, trust_dates=True).report.doubtful == 0
+
+
+def test_records_that_resume_after_a_gap_are_not_doubted(read):
+    dates = [date(2021, 1, 1) + timedelta(days=row // 3) for row in range(600)] + [date(2024, 5, 1)] * 6
+    assert read({"date": dates}).report.doubtful == 0
+
+
 def test_one_date_decides_the_order_for_its_column(read):
     assert starts(read({"date": ["03/04/2024 10:00", "13/04/2024 10:00"]}))[0] == "2024-04-03 10:00:00"
     assert starts(read({"date": ["03/04/2024 10:00"], "reported": ["03/24/2024"]})) == ["2024-03-04 10:00:00"]
@@ -133,6 +211,6 @@ def test_contradictory_orders_are_refused(read):
 
 
 def test_impossible_dates_are_rejected(read):
-    good = [f"2024-03-{day:02}" for day in range(1, 9)]
+    good = [f"2024-03-{n:02}" for n in range(1, 9)]
     report = read({"date": [*good, "2024-02-30", "1900-01-01", "1015-03-02", "soon", "2024-03-01 27:00"]}).report
     assert (report.kept, report.reasons) == (8, {"no readable date": 5})

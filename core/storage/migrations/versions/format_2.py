@@ -63,7 +63,7 @@ def _ledger(dataset_id: str) -> None:
 
     db, ledger, report, previous = op.get_bind(), Ledger(), dict[str, Any](), 0
     presets = map(json.loads, db.scalars(text("SELECT body FROM column_presets ORDER BY created_at DESC")).all())
-    chosen = next((preset["options"] for preset in presets if preset["dataset_id"] == dataset_id), {})
+    chosen: dict[str, Any] = next((preset["options"] for preset in presets if preset["dataset_id"] == dataset_id), {})
     versions = text("SELECT id, number, body FROM dataset_versions WHERE dataset_id = :id ORDER BY number")
     for version_id, number, stored in db.execute(versions, {"id": dataset_id}).all():
         body = json.loads(stored)

@@ -1,10 +1,14 @@
 import io
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from core.casework.datasets import datasets
-from core.casework.datasets.importing import import_upload, preview_upload
-from core.casework.datasets.versioning import choose_offences
+from core.casework.datasets.arrivals import last_arrival
+from core.casework.datasets.importing import change_reading
+from core.casework.datasets.reviewing import import_upload, load_draft, preview_upload, save_draft
+from core.casework.datasets.versioning import choose_offences, undo_import
 from core.casework.exploring import EVERYTHING, Exploration, save_filter
 from core.errors import InputError
 from core.geography.bounds import Bounds
@@ -31,19 +35,18 @@ def upload(workspace, text):
 
 
 def load_file(workspace, text, offences=(), **options):
-    """Import as the page does: with what was remembered, into the dataset that this header last went to."""
-    preview = preview_upload(workspace, silent, upload_id=upload(workspace, text))
-    result = import_upload(
-        workspace,
-        silent,
-        upload_id=preview["upload_id"],
-        options=preview["options"] | options,
-        offences=list(offences),
-        dataset_id=preview["dataset_id"],
-        name="Town",
-        user="analyst",
+    """Import as the page does: into the dataset that the file is offered to, and in that dataset's way."""
+    preview = preview_upload(workspace, silent, upload_id=(upload_id := upload(workspace, text)))
+    draft = load_draft(workspace, upload_id)
+    save_draft(
+        workspace, replace(draft, offences=offences or draft.offences, options=replace(draft.options, **options))
     )
+    result = import_upload(workspace, silent, upload_id=upload_id, reviewed=preview["version_id"], user="analyst")
     return datasets.version(workspace, result["version_id"])
+
+
+def roles_in(preview):
+    return {column["name"]: column["role"] for column in preview["columns"]}
 
 
 def test_tomorrows_export_adds_and_amends_and_leaves_the_earlier_version(workspace):
@@ -66,8 +69,8 @@ def test_tomorrows_export_adds_and_amends_and_leaves_the_earlier_version(workspa
 
 def test_the_same_export_again_changes_no_incident(workspace):
     first, second = load_file(workspace, MONDAY), load_file(workspace, MONDAY)
-    assert (second.added, second.amended) == (0, 0)
-    assert datasets.load(workspace, first.id).fingerprint == datasets.load(workspace, second.id).fingerprint
+    assert second == first
+    assert last_arrival(workspace, first.dataset_id).added == 0
 
 
 def test_a_stored_version_equals_what_was_read(workspace, tmp_path):
@@ -76,21 +79,86 @@ def test_a_stored_version_equals_what_was_read(workspace, tmp_path):
     assert stored.fingerprint == read_export(tmp_path / "export.csv").incidents.fingerprint
 
 
-def test_corrections_are_remembered_for_the_header_in_any_order(workspace):
-    load_file(workspace, MONDAY, columns=[["ignored", "entry"]])
-    swapped = TUESDAY.replace("lat,lon", "LON,LAT")
-    preview = preview_upload(workspace, silent, upload_id=upload(workspace, swapped))
-    assert preview["remembered"]
-    assert {column["name"]: column["role"] for column in preview["columns"]}["entry"] == "ignored"
+def test_a_dataset_keeps_its_roles_for_a_header_in_any_order_and_takes_them_with_it(workspace):
+    first = load_file(workspace, MONDAY, columns=(("ignored", "entry"),))
+    changed = MONDAY.replace("lat,lon", "LON,LAT").replace("victim_name", "unit")
+    preview = preview_upload(workspace, silent, upload_id=upload(workspace, changed))
+    assert (preview["version_id"], roles_in(preview)["entry"]) == (first.id, "ignored")
+    datasets.delete_dataset(workspace, first.dataset_id)
+    assert load_draft(workspace, preview["upload_id"]).dataset_id is None
+    assert roles_in(preview_upload(workspace, silent, upload_id=upload(workspace, MONDAY)))["entry"] == "mo"
+
+
+def test_the_review_says_what_will_change_and_saves_nothing(workspace):
+    first = load_file(workspace, MONDAY)
+    changes = preview_upload(workspace, silent, upload_id=upload(workspace, TUESDAY + MONDAY.splitlines()[1]))[
+        "changes"
+    ]
+    assert (changes["added"], changes["amended"], changes["unchanged"]) == (2, 1, 1)
+    assert changes["examples"] == [
+        ("2", "Time", "2024-03-14 11:00", "2024-03-02 11:00"),
+        ("2", "Entry", "Window", "Roof"),
+    ]
+    assert datasets.list_datasets(workspace) == [first]
+
+
+def test_a_review_that_another_import_has_overtaken_is_not_saved(workspace):
+    load_file(workspace, MONDAY)
+    preview = preview_upload(workspace, silent, upload_id=upload(workspace, MONDAY))
+    load_file(workspace, TUESDAY)
+    with pytest.raises(InputError, match="Someone changed"):
+        import_upload(workspace, silent, upload_id=preview["upload_id"], reviewed=preview["version_id"], user="")
+
+
+def test_imports_are_undone_one_by_one_and_every_version_still_opens(any_workspace):
+    workspace = any_workspace
+    first, second = load_file(workspace, MONDAY), load_file(workspace, TUESDAY)
+    third = load_file(workspace, TUESDAY, columns=(("ignored", "entry"),))
+    back = undo_import(workspace, choose_offences(workspace, first.dataset_id, ["Theft"]))
+    assert datasets.new_ids(workspace, back.id) == ["5", "6"]
+    assert datasets.reading_options(workspace, back).roles["entry"][0] == "mo"
+    start = undo_import(workspace, back)
+    held = [datasets.records(workspace, each).incidents.fingerprint for each in (first, second, third, back, start)]
+    assert (held[3:], len(set(held))) == ([held[1], held[0]], 3)
+    with pytest.raises(InputError, match="only its first import"):
+        undo_import(workspace, start)
+
+
+def test_a_version_stores_only_what_changed(workspace):
+    rng = np.random.default_rng(0)
+    rows = [f"{n},2024-03-{1 + n // 200:02} 10:{n % 60:02},{42.3 + rng.random() / 9},-71.1\n" for n in range(5_000)]
+    dataset_id = load_file(workspace, "case_no,date,lat,lon\n" + "".join(rows[:4_850])).dataset_id
+    first = sum(map(len, datasets.ledger(workspace, dataset_id)))
+    for end in range(4_880, 5_001, 30):
+        latest = load_file(workspace, "case_no,date,lat,lon\n" + "".join(rows[end - 200 : end]))
+    assert (latest.number, latest.incidents) == (6, 5_000)
+    assert sum(map(len, datasets.ledger(workspace, dataset_id))) < 1.06 * first
+
+
+def test_a_code_book_is_added_and_removed_without_a_file(workspace):
+    with_book = change_reading(workspace, load_file(workspace, MONDAY), "Added", code_book={"51": "Pried"})
+    without = change_reading(workspace, with_book, "Removed", code_book={})
+    assert [datasets.load(workspace, each.id).fields[1].words("051") for each in (with_book, without)] == [
+        "Pried",
+        "051",
+    ]
+
+
+def test_names_are_unique(workspace):
+    first = load_file(workspace, MONDAY)
+    second = load_file(workspace, "date,y,x\n2024-03-05,42.3,-71.1\n")
+    assert (first.name, second.name) == ("export", "export (2)")
+    with pytest.raises(InputError, match='already a dataset called "export"'):
+        datasets.rename_dataset(workspace, second.dataset_id, " EXPORT ")
+    datasets.rename_dataset(workspace, first.dataset_id, "Export")
 
 
 def test_names_reach_neither_the_preview_nor_the_store(workspace):
     upload_id = upload(workspace, MONDAY)
-    preview = preview_upload(workspace, silent, upload_id=upload_id)
-    assert "Alpha" not in str(preview)
-    details = {"options": {}, "offences": [], "dataset_id": None, "name": "Town", "user": ""}
-    version_id = import_upload(workspace, silent, upload_id=upload_id, **details)["version_id"]
+    assert "Alpha" not in str(preview_upload(workspace, silent, upload_id=upload_id))
+    version_id = import_upload(workspace, silent, upload_id=upload_id, reviewed=None, user="")["version_id"]
     assert "Echo" not in datasets.rejected_rows(workspace, version_id).to_csv()
+    assert "Alpha" not in datasets.records(workspace, datasets.version(workspace, version_id)).rows.to_csv()
     with pytest.raises(InputError, match="no longer"), staged_upload(workspace, upload_id):
         pass
 
@@ -129,15 +197,14 @@ def test_a_correction_in_a_file_with_no_ids_amends_its_incident(workspace):
     corrected = text.replace("03-15 10:00", "03-15 11:00").replace("42.320", "42.399")
     version = load_file(workspace, corrected)
     assert (version.incidents, version.added, version.amended) == (20, 0, 2)
-    version = load_file(workspace, corrected)
-    assert (version.incidents, version.added, version.amended) == (20, 0, 0)
+    assert load_file(workspace, corrected) == version
 
 
 def test_what_is_no_longer_scored_leaves_earlier_incidents_too(workspace):
     load_file(workspace, MONDAY)
     book = {"51": "Pried", "52": "Suspect is homeless"}
     incidents = datasets.load(
-        workspace, load_file(workspace, TUESDAY, code_book=book, columns=[["ignored", "entry"]]).id
+        workspace, load_file(workspace, TUESDAY, code_book=book, columns=(("ignored", "entry"),)).id
     )
     assert [(field.name, field.words("051")) for field in incidents.fields] == [("mo_codes", "Pried")]
     assert set(incidents.table["mo:mo_codes"].dropna()) == {"051"}
