@@ -55,7 +55,7 @@ def navigate(href: str | None = None, **changes: object) -> None:
 
 
 def keep_in_url(**controls: Input) -> None:
-    """Write these controls' values into the address whenever one changes."""
+    """Write these controls' values into the address whenever one changes. Only a user's action adds a step to Back."""
     clientside_callback(
         f"(...values) => {{ window.dash_clientside.address.keep({json.dumps(list(controls))}, values); }}",
         *controls.values(),

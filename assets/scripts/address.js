@@ -3,8 +3,10 @@
   const SAME_GESTURE_MS = 1500;
   let lastChange = { names: "", at: 0 };
   let visits = 0;
+  let acted = false; // since the last step in the history
 
   function arrive() {
+    acted = false;
     window.dispatchEvent(new Event("throughline:page"));
     window.dash_clientside.set_props("visit", { data: ++visits });
   }
@@ -29,10 +31,15 @@
     // One drag of a slider is one step back, not fifty.
     const dragging = typeof values[names.indexOf(changed[0])] === "number"
       && lastChange.names === String(changed) && Date.now() - lastChange.at < SAME_GESTURE_MS;
-    history[dragging ? "replaceState" : "pushState"](null, "", `${location.pathname}?${query}`);
+    // A step that the page took by itself would be taken again on Back, which could then never leave.
+    history[acted && !dragging ? "pushState" : "replaceState"](null, "", `${location.pathname}?${query}`);
+    acted = false;
     lastChange = { names: String(changed), at: Date.now() };
   }
 
+  for (const gesture of ["pointerdown", "click", "keydown", "input"]) {
+    window.addEventListener(gesture, () => (acted = true), true);
+  }
   window.addEventListener("popstate", arrive);
   window.addEventListener("_dashprivate_pushstate", arrive); // what dcc.Link and Mantine's links send
 

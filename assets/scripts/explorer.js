@@ -17,8 +17,8 @@
   }
 
   function area(inView, bounds, before) {
-    const after = inView ? bounds ?? before : null;
-    return JSON.stringify(after) === JSON.stringify(before ?? null) ? dash().no_update : after;
+    const after = inView ? bounds ?? before : [];
+    return JSON.stringify(after) === JSON.stringify(before) ? dash().no_update : after;
   }
 
   function tick(rows) {

@@ -42,7 +42,8 @@ def layout(request: PageRequest) -> Component:
     clusters = clustered_points("incidents-points", _points_url(version.id, filter_id))
     the_map = base_map(_MAP, bounds, clusters, version_id=version.id)
     stores: dict[str, Any] = {"page": {"version": version.id, "dataset": version.dataset_id}, "filter": filter_id}
-    stores |= {"area": wanted.area and wanted.area.corners, "ticked": [], "opened": None}
+    # A store that starts as None reports a change on arrival.
+    stores |= {"area": wanted.area.corners if wanted.area else [], "ticked": [], "opened": ""}
     body = [
         html.Div([_toolbar(found), incident_grid(found.incidents)], className="incident-table"),
         html.Div([the_map, html.Div(id="incidents-card")], className="incident-map"),
@@ -149,7 +150,7 @@ def send_rows(request: dict[str, Any], filter_id: str, place: dict[str, str]) ->
 @callback(Output("incidents-card", "children"), Input("incidents-opened", "data"), _PAGE, role=Role.ANALYST)
 def show_incident(incident_id: str | None, place: dict[str, str]) -> Component | None:
     """The incident that was clicked, on the map or in the table."""
-    if incident_id is None:
+    if not incident_id:
         return None
     workspace = current_workspace()
     selection = save_selection(workspace, place["dataset"], {"incident_ids": [incident_id]})
