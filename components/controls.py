@@ -6,6 +6,9 @@ import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
+EVERY_WORD = {"function": "everyWord"}
+"""A searchable select's `filter`: the typed words in any order, whatever their punctuation."""
+
 
 def icon(name: str) -> Component:
     """The icon in `assets/icons/<name>.svg`."""

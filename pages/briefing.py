@@ -9,7 +9,7 @@ from dash import Input, Output, State, ctx, dcc, html, register_page, set_props
 from dash.development.base_component import Component
 from flask.typing import ResponseReturnValue
 
-from components.controls import icon
+from components.controls import EVERY_WORD, icon
 from components.markup import markup
 from components.routing import PageRequest, keep_in_url, link, navigate
 from components.server.access import Role, audit, callback, current_user, route
@@ -134,6 +134,7 @@ def open_chooser(_: int, deck: dict[str, Any]) -> tuple[Component, bool]:
         value=deck["series"],
         maxValues=MOST_SERIES,
         searchable=True,
+        filter=EVERY_WORD,
         nothingFoundMessage="No such series has been confirmed.",
     )
     # The button is above the list, which would cover it when open.

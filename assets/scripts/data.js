@@ -19,13 +19,4 @@
 
   const dot = (_feature, place) => L.circleMarker(place, { radius: 2, className: "preview-dot", interactive: false });
   window.throughline = { ...window.throughline, dot };
-
-  // Mantine's own search wants the typed text in one piece; "utm 10n nad83" should find "NAD83 / UTM zone 10N".
-  window.dashMantineFunctions = {
-    ...window.dashMantineFunctions,
-    everyWord({ options, search, limit }) {
-      const words = search.toLowerCase().split(/\s+/);
-      return options.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word))).slice(0, limit);
-    },
-  };
 })();

@@ -9,6 +9,7 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
+from components.controls import EVERY_WORD
 from components.routing import navigate
 from components.server.access import Role, audit, callback, current_user, notify, read_only
 from core.casework.datasets import datasets
@@ -93,9 +94,8 @@ def _fields(asked: dict[str, Any], search: Search, choice: SeriesChoice) -> list
         case "merge" if series:
             others = [each for each in list_series(search.workspace, series.dataset_id) if each.id != series.id]
             data = [{"value": f"{each.id}:{each.revision}", "label": each.title} for each in others]
-            return [
-                _field(dmc.Select, "other", "Series to take in (its number is retired)", data=data, searchable=True)
-            ]
+            label = "Series to take in (its number is retired)"
+            return [_field(dmc.Select, "other", label, data=data, searchable=True, filter=EVERY_WORD)]
         case "split":
             return [_crimes("Crimes to move into a new series", search, choice)]
         case "undo" if series:

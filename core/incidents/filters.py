@@ -13,6 +13,23 @@ from core.incidents.table import Incidents, MoField
 
 _SEARCHED = ["narrative", "address", "incident_id"]
 _MOST_TERMS = 12
+_LONGEST_TERM = 500
+# What is typed, and what a word processor makes of it.
+_QUOTES = '"“”„‟«»″'
+_APOSTROPHES = "'‘’‚‛ʼ′`´"  # noqa: RUF001
+_DASHES = r"\-‐‑‒–—―−"  # noqa: RUF001
+_ALIKE = (
+    f"[{_APOSTROPHES}]",
+    f"[{_DASHES}]+",
+    r"\.\.\.|…",
+    "1/2|½",
+    "1/4|¼",
+    "3/4|¾",
+    "[\\s\xa0\u2000-\u200a\u202f\u3000]+",
+)
+_INVISIBLE = "[\xad\u200b-\u200f\u2060\ufeff]"
+_TERM = re.compile(rf"[{_QUOTES}]([^{_QUOTES}]+)[{_QUOTES}]|['‘](\S.*?)['’](?!\S)|([^\s{_QUOTES}]+)")
+_PIECE = re.compile("|".join(f"({forms})" for forms in _ALIKE) + "|.")
 
 
 @dataclass(frozen=True)
@@ -20,7 +37,8 @@ class IncidentFilter:
     """An incident must meet every part that is set.
 
     Its window must overlap the dates. `mo` holds (field, value) pairs: any of a category's values will do, but a list
-    must hold all of its codes. Each word or "quoted phrase" of `text` must be in the narrative, address or id.
+    must hold all of its codes. Each word or "quoted phrase" of `text` must be in the narrative, address or id,
+    whatever the case and typography of either.
     """
 
     first_day: date | None = None
@@ -45,9 +63,9 @@ class IncidentFilter:
             for code in wanted if field.kind == "codes" else ():
                 keep &= table[field.column].str.contains(f"(?:^| ){re.escape(code)}(?: |$)").to_numpy()
         rows = np.flatnonzero(keep)
-        for phrase, word in re.findall(r'"([^"]+)"|([^\s"]+)', self.text)[:_MOST_TERMS]:
+        for pattern in _patterns(self.text):
             texts = table[_SEARCHED] if len(rows) == len(table) else table[_SEARCHED].iloc[rows]
-            found = [texts[name].str.contains(phrase or word, case=False, regex=False) for name in _SEARCHED]
+            found = [texts[name].str.contains(pattern, case=False) for name in _SEARCHED]
             rows = rows[np.any(found, axis=0)]
         return rows
 
@@ -64,6 +82,19 @@ class IncidentFilter:
         if self.unplaced_only:
             keep &= (table["latitude"].isna() | table["fallback_place"]).to_numpy()
         return keep
+
+
+def _patterns(text: str) -> list[str]:
+    """A pattern for each word or phrase. Widening these costs nothing, where folding every narrative takes seconds."""
+
+    def widened(term: str) -> str:
+        pieces = (
+            _ALIKE[each.lastindex - 1] if each.lastindex else re.escape(each[0]) for each in _PIECE.finditer(term)
+        )
+        return f"{_INVISIBLE}*".join(f"(?:{piece})" for piece in pieces)
+
+    terms = _TERM.findall(re.sub(_INVISIBLE, "", text))[:_MOST_TERMS]
+    return [widened("".join(term)[:_LONGEST_TERM]) for term in terms]
 
 
 def commonest_values(incidents: Incidents, field: MoField, most: int) -> list[tuple[str, int]]:

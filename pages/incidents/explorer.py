@@ -8,7 +8,7 @@ import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
-from components.controls import icon, offence_options
+from components.controls import EVERY_WORD, icon, offence_options
 from components.tables import grid
 from core.casework.exploring import described
 from core.incidents.filters import IncidentFilter, commonest_values
@@ -41,6 +41,7 @@ def filter_controls(incidents: Incidents, wanted: IncidentFilter) -> Component:
             value=values,
             placeholder="Any",
             searchable=True,
+            filter=EVERY_WORD,
             clearable=True,
             size="xs",
             limit=200,

@@ -7,7 +7,7 @@ import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
-from components.controls import options_of
+from components.controls import EVERY_WORD, options_of
 from core.casework.patterns.references import SeriesChoice
 from core.geography.layers import Layers
 from core.profiling.settings import DECAYS, MODELS, ProfileSettings
@@ -29,6 +29,7 @@ def toolbar(request: MapRequest, choices: Sequence[SeriesChoice], layers: Layers
     series = {choice.reference: _series_label(choice) for choice in choices} | {POINTS: "Points that I click or paste"}
     chosen = request.text("metric")
     metrics = {name: each.label for name, each in METRICS.items() if name == chosen or set(each.layers) <= set(layers)}
+    search = {"searchable": len(series) > 12, "filter": EVERY_WORD}
     buffer_m = request.number("buffer")
     slider = dmc.Slider(
         id="map-buffer",
@@ -46,7 +47,7 @@ def toolbar(request: MapRequest, choices: Sequence[SeriesChoice], layers: Layers
     ]
     return html.Div(
         [
-            _select(request, "series", "Crimes", series, POINTS, searchable=len(series) > 12, comboboxProps=WIDE_LIST),
+            _select(request, "series", "Crimes", series, POINTS, comboboxProps=WIDE_LIST, **search),
             _select(request, "model", "Model", MODELS, "auto", comboboxProps=WIDE_LIST),
             _select(request, "metric", "Distance", metrics, placeholder="The model's choice", comboboxProps=WIDE_LIST),
             html.Div([html.Div(buffer, className="row"), slider], className="buffer-control"),

@@ -7,6 +7,7 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, State, ctx, dcc, html
 from dash.development.base_component import Component
 
+from components.controls import EVERY_WORD
 from components.panels import page_heading, panel
 from components.routing import link, navigate
 from components.server.access import Role, audit, callback, notify
@@ -30,6 +31,7 @@ def study_editor(study: Study) -> Component:
         description="Make one with “Share view” on the Series or Map page.",
         data=offered[:MOST_OFFERED],
         searchable=True,
+        filter=EVERY_WORD,
         flex=1,
     )
     delete = dcc.ConfirmDialogProvider(
