@@ -1,30 +1,48 @@
-// Dash only logs a callback that fails. This tells the user, and sends an ended session back to sign-in.
+// Dash only logs a callback that fails, and a browser does not say why a download did.
+// This tells the user, and sends an ended session back to sign-in.
 (() => {
   const UNREACHABLE = "The server is not answering; check that it is running, then reload this page.";
   const send = window.fetch.bind(window);
   let leaving = false;
   window.addEventListener("beforeunload", () => (leaving = true));
 
-  function report(sentence, request) {
+  function report(sentence, output = "") {
     const notification = { action: "show", id: sentence, message: sentence, color: "red", autoClose: 15000 };
     window.dash_clientside.set_props("notifications", { sendNotifications: [notification] });
-    const detail = { sentence, output: JSON.parse(request.body).output };
-    document.dispatchEvent(new CustomEvent("throughline:callback-failed", { detail }));
+    document.dispatchEvent(new CustomEvent("throughline:callback-failed", { detail: { sentence, output } }));
   }
 
-  window.fetch = async (url, request) => {
-    if (!String(url).includes("_dash-update-component")) return send(url, request);
+  async function ask(url, request) {
+    const output = () => request && JSON.parse(request.body).output;
     leaving = false;
     const response = await send(url, request).catch((error) => {
-      if (!leaving) report(UNREACHABLE, request);
+      if (!leaving) report(UNREACHABLE, output());
       throw error;
     });
     if (response.status === 401) {
       location.assign(`/sign-in?${new URLSearchParams({ next: location.pathname + location.search })}`);
     } else if (!response.ok) {
       const ours = response.headers.get("Content-Type")?.startsWith("text/plain");
-      report(ours ? await response.clone().text() : UNREACHABLE, request);
+      report(ours ? await response.clone().text() : UNREACHABLE, output());
     }
     return response;
-  };
+  }
+
+  async function download(url) {
+    const response = await ask(url);
+    if (!response.ok) return;
+    const href = URL.createObjectURL(await response.blob());
+    Object.assign(document.createElement("a"), { href, download: response.headers.get("Content-Disposition").split("=").pop() }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  }
+
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest?.("a[download][href^='/']");
+    if (!link) return;
+    event.preventDefault();
+    download(link.href);
+  });
+
+  window.fetch = (url, request) => (String(url).includes("_dash-update-component") ? ask : send)(url, request);
+  window.throughline = { ...window.throughline, ask, download };
 })();

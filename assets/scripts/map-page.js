@@ -61,15 +61,8 @@
     if (off) set("map-off", { data: [...off].map((box) => box.value).join() });
   });
 
-  async function download(name) {
-    const response = await fetch(`/map/export/${name}?${new URLSearchParams(Object.entries(current).filter(([, value]) => value))}`);
-    if (!response.ok) {
-      const message = response.status === 400 ? await response.text() : "The export failed; reload the page and try again.";
-      return set("notifications", { sendNotifications: [{ action: "show", color: "red", message }] });
-    }
-    const href = URL.createObjectURL(await response.blob());
-    Object.assign(document.createElement("a"), { href, download: response.headers.get("Content-Disposition").split("=").pop() }).click();
-    return setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  function download(name) {
+    window.throughline.download(`/map/export/${name}?${new URLSearchParams(Object.entries(current).filter(([, value]) => value))}`);
   }
 
   document.addEventListener("click", ({ target }) => {

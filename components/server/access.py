@@ -91,9 +91,9 @@ def audit(action: str, **details: Any) -> None:
 def notify(message: str, title: str = "", colour: str = "green") -> None:
     """Show a notification, from inside any callback. A red one stays long enough to be acted on."""
     notification = {"action": "show", "message": message, "title": title, "color": colour}
-    dash.set_props(
-        "notifications", {"sendNotifications": [notification | {"autoClose": 15_000 if colour == "red" else 4000}]}
-    )
+    # With an id, a failure that several callbacks meet is shown once.
+    staying = {"autoClose": 15_000, "id": message} if colour == "red" else {"autoClose": 4000}
+    dash.set_props("notifications", {"sendNotifications": [notification | staying]})
 
 
 def _identify() -> User:

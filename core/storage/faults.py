@@ -11,7 +11,9 @@ import sqlalchemy as sa
 from core.errors import InputError
 
 UNEXPECTED = "Throughline met a fault of its own ({}); try again, and report it with the server's log if it recurs."
+DATASET_GONE = "That dataset is no longer in the workspace; choose another."
 _POSTGRES_DISK_FULL = "53100"
+_POSTGRES_FOREIGN_KEY = "23503"
 
 log = logging.getLogger("throughline")
 
@@ -22,6 +24,8 @@ def explain(error: BaseException) -> str | None:
         return str(error)
     if isinstance(error, MemoryError):
         return "The server ran out of memory; choose fewer incidents or give it more memory."
+    if _refers_to_deleted_dataset(error):
+        return DATASET_GONE
     cause = getattr(error, "orig", error)
     sqlite_code = getattr(cause, "sqlite_errorcode", 0) & 0xFF
     if (
@@ -37,6 +41,16 @@ def explain(error: BaseException) -> str | None:
     if isinstance(error, sa.exc.OperationalError | sa.exc.TimeoutError) and sqlite_code != sqlite3.SQLITE_ERROR:
         return "The database is not answering; try again, and check that it is running and can be written to."
     return None
+
+
+def _refers_to_deleted_dataset(error: BaseException) -> bool:
+    """SQLite does not say which reference failed, but whatever else a dataset's rows refer to is deleted with it."""
+    if not isinstance(error, sa.exc.IntegrityError) or "dataset_id" not in (error.statement or ""):
+        return False
+    return (
+        getattr(error.orig, "sqlite_errorcode", None) == sqlite3.SQLITE_CONSTRAINT_FOREIGNKEY
+        or getattr(error.orig, "sqlstate", None) == _POSTGRES_FOREIGN_KEY
+    )
 
 
 def report(error: BaseException) -> str:
