@@ -87,9 +87,10 @@
       const map = this._map;
       const [corner, size] = [map.getPixelBounds().min, map.getSize()];
       const request = (this.request = {});
-      const response = await fetch(`${this.options.source}&view=${[map.getZoom(), corner.x, corner.y, size.x, size.y]}`);
-      const clusters = response.ok ? await response.json() : [];
+      const response = await window.throughline.ask(`${this.options.source}&view=${[map.getZoom(), corner.x, corner.y, size.x, size.y]}`);
+      const { clusters, words } = response.ok ? await response.json() : { clusters: [], words: "" };
       if (request !== this.request || !this._map) return;
+      this.options.say(words);
       this.clearLayers();
       clusters.forEach(([place, count, id]) => this.addLayer(this.draw(place, count, id)));
     },
@@ -98,7 +99,7 @@
       const map = this._map;
       const label = count === 1 ? "" : new Intl.NumberFormat("en", { notation: "compact" }).format(count);
       const sizePx = count === 1 ? 12 : 18 + 7 * Math.log10(count);
-      return marker(place, "map-cluster", label, sizePx, [0, 0], { keyboard: false }).on("click", () => {
+      return marker(place, "map-cluster", label, sizePx, [0, 0], { keyboard: false, title: count.toLocaleString("en") }).on("click", () => {
         if (count > 1 && map.getZoom() < LAST_ZOOM) map.setView(place, Math.min(map.getZoom() + 2, LAST_ZOOM));
         else this.options.choose({ properties: { id, count }, at: Date.now() });
       });
@@ -106,7 +107,8 @@
   });
 
   function clusters({ properties: { source } }, _place, { id }) {
-    return new Clusters([], { source, choose: (clickData) => window.dash_clientside.set_props(id, { clickData }) });
+    const set = window.dash_clientside.set_props;
+    return new Clusters([], { source, choose: (clickData) => set(id, { clickData }), say: (children) => set(`${id}-count`, { children }) });
   }
 
   window.throughline = { ...window.throughline, maps: { crime, mark, plainTooltip, clusters } };

@@ -57,6 +57,11 @@ class Exploration:
         rows = self.rows[table["latitude"].notna().to_numpy()[self.rows]]
         return table["latitude"].to_numpy()[rows], table["longitude"].to_numpy()[rows], self.incidents.ids[rows]
 
+    @property
+    def doubtful(self) -> int:
+        """How many are at a place that looks like a geocoding fault."""
+        return int((self.column("fallback_place") & self.column("latitude").notna()).sum())
+
     def page(self, start: int, end: int, sort_by: str | None = None, descending: bool = True) -> list[dict[str, Any]]:
         """Some rows as text for a table; unsorted, the newest come first."""
         order = self.rows[::-1]

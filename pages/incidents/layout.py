@@ -21,7 +21,7 @@ from core.reports.spreadsheets import spreadsheet
 from core.storage.workspace import current_workspace
 from core.words import counted
 from pages.incidents.explorer import filter_controls, incident_card, incident_grid
-from pages.incidents.points import clustered_points, points_response
+from pages.incidents.points import clustered_points, points_count, points_response
 
 _MAP = "incidents"
 _PAGE = State("incidents-page", "data")
@@ -46,7 +46,7 @@ def layout(request: PageRequest) -> Component:
     stores |= {"area": wanted.area.corners if wanted.area else [], "ticked": [], "opened": ""}
     body = [
         html.Div([_toolbar(found), incident_grid(found.incidents)], className="incident-table"),
-        html.Div([the_map, html.Div(id="incidents-card")], className="incident-map"),
+        html.Div([points_count("incidents-points"), the_map, html.Div(id="incidents-card")], className="incident-map"),
     ]
     question = "What happened, where and when?"
     return html.Div(
@@ -91,8 +91,7 @@ def _points_url(version_id: str, filter_id: str) -> str:
 
 @route("/points/incidents/<version_id>/<filter_id>", role=Role.ANALYST)
 def points(version_id: str, filter_id: str) -> flask.Response:
-    found = Exploration.of(current_workspace(), version_id, filter_id)
-    return points_response(*found.places())
+    return points_response(Exploration.of(current_workspace(), version_id, filter_id))
 
 
 @route("/download/incidents/<version_id>/<filter_id>.<any(csv, xlsx):kind>", role=Role.ANALYST)
