@@ -16,8 +16,8 @@ _MOST_TERMS = 12
 _LONGEST_TERM = 500
 # What is typed, and what a word processor makes of it.
 _QUOTES = '"“”„‟«»″'
-_APOSTROPHES = "'‘’‚‛ʼ′`´"  # noqa: RUF001
-_DASHES = r"\-‐‑‒–—―−"  # noqa: RUF001
+_APOSTROPHES = "'‘’‚‛ʼ′`´"
+_DASHES = r"\-‐‑‒–—―−"
 _ALIKE = (
     f"[{_APOSTROPHES}]",
     f"[{_DASHES}]+",

@@ -22,7 +22,7 @@ from core.storage.workspace import current_workspace
 from pages.admin import panels
 
 TABS = {"accounts": "Accounts", "audit": "Audit trail", "links": "Shared links"}
-_SEARCH = ("audit-words", "audit-action", "audit-first-day", "audit-last-day")
+_SEARCH = (("audit-words", "value"), ("audit-action", "value"), (panels.AUDIT_DAYS.days_id, "data"))
 
 
 def layout(request: PageRequest) -> Component:
@@ -107,7 +107,7 @@ def save_account(clicks: int | None, name: str, role: str, enabled: bool, passwo
     Output("audit", "rowData"),
     Output("audit-count", "children"),
     Input("admin-tab", "value"),
-    *(Input(control, "value") for control in _SEARCH),
+    *(Input(*control) for control in _SEARCH),
     role=Role.ADMINISTRATOR,
     on_arrival=True,
 )
@@ -121,7 +121,7 @@ def search_audit(tab: str, *search: Any) -> tuple[list[dict], str]:
 @callback(
     Output("audit-file", "data"),
     Input("export-audit", "n_clicks"),
-    *(State(control, "value") for control in _SEARCH),
+    *(State(*control) for control in _SEARCH),
     role=Role.ADMINISTRATOR,
 )
 def export_audit(_: int, *search: Any) -> dict:
@@ -131,8 +131,8 @@ def export_audit(_: int, *search: Any) -> dict:
     return dcc.send_bytes(to_csv(table), f"throughline-audit-{now():%Y-%m-%d}.csv")
 
 
-def _search(words: str | None, action: str | None, *days: str | None) -> AuditFilter:
-    return AuditFilter(words or "", action, *(date.fromisoformat(day[:10]) if day else None for day in days))
+def _search(words: str | None, action: str | None, days: list[str | None]) -> AuditFilter:
+    return AuditFilter(words or "", action, *(date.fromisoformat(day) if day else None for day in days))
 
 
 @callback(

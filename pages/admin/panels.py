@@ -5,15 +5,17 @@ import pandas as pd
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from components.day_range import DayRange
 from components.panels import empty_state, note, panel
 from components.server import deployment, identity_provider
 from components.tables import grid
 from core import words
 from core.accounts.accounts import MIN_PASSWORD_LENGTH, Account
-from core.accounts.roles import ACCOUNT_ROLES
+from core.accounts.roles import ACCOUNT_ROLES, Role
 from core.casework.sharing.views import View
 
 MOST_ENTRIES = 1000
+AUDIT_DAYS = DayRange("audit", role=Role.ADMINISTRATOR)
 
 _TABLE_HEIGHT = "max(16rem, 100vh - 20rem)"
 _ROLES = [{"value": label, "label": label.capitalize()} for label in ACCOUNT_ROLES]
@@ -96,16 +98,15 @@ def audit_panel(actions: list[str]) -> Component:
     search = [
         dmc.TextInput(id="audit-words", label="Search", placeholder="Name, id or address", debounce=250, w=260),
         dmc.Select(id="audit-action", label="Action", data=actions, placeholder="Any", clearable=True),
-        dmc.DateInput(id="audit-first-day", label="From (UTC)", valueFormat="D MMM YYYY", clearable=True),
-        dmc.DateInput(id="audit-last-day", label="To (UTC)", valueFormat="D MMM YYYY", clearable=True),
-        dmc.Button("Export CSV", id="export-audit", variant="default"),
+        AUDIT_DAYS.fields(zone="UTC", size="sm"),
+        dmc.Button("Export CSV", id="export-audit", variant="default", mt=25),
         dcc.Download(id="audit-file"),
     ]
     columns = _columns(time=2, user=2, action=2, address=2, details=6)
     columns[0]["headerName"] = "Time (UTC)"
     table = grid("audit", columns, [], _TABLE_HEIGHT, dashGridOptions={"localeText": {"noRowsToShow": "No entries"}})
     count = html.Span(id="audit-count", className="soft", role="status")
-    return panel("Audit trail", dmc.Group(search, align="end", gap="sm", mb="xs"), table, actions=count)
+    return panel("Audit trail", dmc.Group(search, align="start", gap="sm", mb="xs"), table, actions=count)
 
 
 def audit_rows(entries: pd.DataFrame) -> tuple[list[dict], str]:

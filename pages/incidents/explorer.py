@@ -1,6 +1,7 @@
 """The incident explorer's filters, table and card."""
 
 import json
+from datetime import date
 from functools import lru_cache
 from typing import Any
 
@@ -9,10 +10,14 @@ from dash import html
 from dash.development.base_component import Component
 
 from components.controls import EVERY_WORD, icon, offence_options
+from components.day_range import DayRange
+from components.server.access import Role
 from components.tables import grid
 from core.casework.exploring import described
 from core.incidents.filters import IncidentFilter, commonest_values
 from core.incidents.table import Incidents
+
+DAYS = DayRange("incidents", role=Role.ANALYST)
 
 _MOST_OPTIONS = 400
 _MOST_MO_OPTIONS = 3_000
@@ -29,7 +34,7 @@ _HEADINGS = {
 }
 
 
-def filter_controls(incidents: Incidents, wanted: IncidentFilter) -> Component:
+def filter_controls(incidents: Incidents, wanted: IncidentFilter, newest: date) -> Component:
     """One row of filters. Those that the dataset has no values for are hidden."""
     options = _options(incidents)
 
@@ -49,11 +54,6 @@ def filter_controls(incidents: Incidents, wanted: IncidentFilter) -> Component:
         )
         return html.Div(select, className=f"filter-{name}", hidden=not options[name])
 
-    def when(name: str, label: str, value: object) -> Component:
-        look = {"valueFormat": "D MMM YYYY", "clearable": True, "size": "xs", "placeholder": "Any date"}
-        look["maxDate"] = str(incidents.table["occurred_to"].max().date())
-        return dmc.DateInput(id=f"incidents-{name}", label=label, value=value and str(value), debounce=300, **look)
-
     text = dmc.TextInput(
         id="incidents-text",
         label="Search",
@@ -70,8 +70,7 @@ def filter_controls(incidents: Incidents, wanted: IncidentFilter) -> Component:
     ]
     controls = [
         text,
-        when("first", "From", wanted.first_day),
-        when("last", "To", wanted.last_day),
+        DAYS.fields(wanted.first_day, wanted.last_day, near=newest, size="xs"),
         several("offences", "Offence", list(wanted.offences)),
         several("districts", "District", list(wanted.districts)),
         several("mo", "M.O.", [json.dumps(pair) for pair in wanted.mo]),

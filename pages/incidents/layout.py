@@ -13,6 +13,7 @@ from components.maps.base import base_map, map_id
 from components.panels import page_heading
 from components.routing import PageRequest, keep_in_url, link, navigate
 from components.server.access import Role, audit, callback, route
+from core.casework.datasets.datasets import as_of
 from core.casework.datasets.selections import save_selection
 from core.casework.exploring import EVERYTHING, Exploration, load_filter, save_filter
 from core.errors import InputError
@@ -20,7 +21,7 @@ from core.geography.bounds import Bounds
 from core.reports.spreadsheets import spreadsheet
 from core.storage.workspace import current_workspace
 from core.words import counted
-from pages.incidents.explorer import filter_controls, incident_card, incident_grid
+from pages.incidents.explorer import DAYS, filter_controls, incident_card, incident_grid
 from pages.incidents.points import clustered_points, points_count, points_response
 
 _MAP = "incidents"
@@ -44,6 +45,7 @@ def layout(request: PageRequest) -> Component:
     stores: dict[str, Any] = {"page": {"version": version.id, "dataset": version.dataset_id}, "filter": filter_id}
     # A store that starts as None reports a change on arrival.
     stores |= {"area": wanted.area.corners if wanted.area else [], "ticked": [], "opened": ""}
+    filters = filter_controls(found.incidents, wanted, as_of(workspace, version.id))
     body = [
         html.Div([_toolbar(found), incident_grid(found.incidents)], className="incident-table"),
         html.Div([points_count("incidents-points"), the_map, html.Div(id="incidents-card")], className="incident-map"),
@@ -52,7 +54,7 @@ def layout(request: PageRequest) -> Component:
     return html.Div(
         [
             page_heading("Incidents", question, *_onward_buttons()),
-            html.Div([filter_controls(found.incidents, wanted), *body], className="incident-explorer fill"),
+            html.Div([filters, *body], className="incident-explorer fill"),
             *(dcc.Store(f"incidents-{name}", data=data) for name, data in stores.items()),
         ]
     )
@@ -107,8 +109,7 @@ def download(version_id: str, filter_id: str, kind: Any) -> flask.Response:
     Output("incidents-points", "url"),
     {
         "text": Input("incidents-text", "value"),
-        "first_day": Input("incidents-first", "value"),
-        "last_day": Input("incidents-last", "value"),
+        "days": Input(DAYS.days_id, "data"),
         "offences": Input("incidents-offences", "value"),
         "districts": Input("incidents-districts", "value"),
         "mo": Input("incidents-mo", "value"),
@@ -121,6 +122,7 @@ def download(version_id: str, filter_id: str, kind: Any) -> flask.Response:
 def apply_filter(controls: dict[str, Any], place: dict[str, str]) -> tuple[str, str, str]:
     """Save the filter; the table and the map then ask for what it lets through."""
     settings = {name: value for name, value in controls.items() if value}
+    settings["first_day"], settings["last_day"] = settings.pop("days")
     settings["mo"] = [json.loads(pair) for pair in settings.get("mo", ())]
     if corners := settings.get("area"):
         settings["area"] = Bounds(*corners[0], *corners[1])
