@@ -7,6 +7,8 @@ from datetime import date
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from core.geography.bounds import Bounds
 from core.incidents.table import Incidents, MoField
@@ -65,7 +67,7 @@ class IncidentFilter:
         rows = np.flatnonzero(keep)
         for pattern in _patterns(self.text):
             texts = table[_SEARCHED] if len(rows) == len(table) else table[_SEARCHED].iloc[rows]
-            found = [texts[name].str.contains(pattern, case=False) for name in _SEARCHED]
+            found = [_holds(texts[name], pattern) for name in _SEARCHED]
             rows = rows[np.any(found, axis=0)]
         return rows
 
@@ -84,8 +86,15 @@ class IncidentFilter:
         return keep
 
 
+def _holds(cells: pd.Series, pattern: str) -> np.ndarray:
+    """In Arrow, since pandas would run some of these patterns in Python, eight times slower."""
+    return np.asarray(
+        pc.match_substring_regex(pa.array(cells, pa.large_string()), pattern, ignore_case=True).fill_null(False)
+    )
+
+
 def _patterns(text: str) -> list[str]:
-    """A pattern for each word or phrase. Widening these costs nothing, where folding every narrative takes seconds."""
+    """A pattern for each word or phrase. Widening these spares a pass over every narrative to fold it."""
 
     def widened(term: str) -> str:
         pieces = (
