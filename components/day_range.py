@@ -76,7 +76,6 @@ class DayRange:
         size: str,
     ) -> Component:
         """An empty field's calendar opens at `near`."""
-        days = [day and day.isoformat() for day in (first, last)]
         fields = [
             dmc.TextInput(
                 id=field,
@@ -91,7 +90,7 @@ class DayRange:
             )
             for field, label, day in zip(self._ids, _ENDS.values(), (first, last), strict=True)
         ]
-        return html.Div([*fields, dcc.Store(self.days_id, data=days)], className="day-range")
+        return html.Div([*fields, dcc.Store(self.days_id, data=_stored(first, last))], className="day-range")
 
     def _read(self, typed: list[str]) -> list[str | None]:
         """The days, after showing each field how it was read."""
@@ -109,7 +108,11 @@ class DayRange:
         if first and last and first > last:
             set_props(self._ids[1], {"error": "From is after To; change one of them."})
             return [None, None]
-        return [day and day.isoformat() for day in days]
+        return _stored(*days)
+
+
+def _stored(*days: date | None) -> list[str | None]:
+    return [day.isoformat() if day else None for day in days]
 
 
 def _calendar(field: str, label: str, day: date | None, near: date | None) -> Component:

@@ -99,7 +99,7 @@ def audit_panel(actions: list[str]) -> Component:
         dmc.TextInput(id="audit-words", label="Search", placeholder="Name, id or address", debounce=250, w=260),
         dmc.Select(id="audit-action", label="Action", data=actions, placeholder="Any", clearable=True),
         AUDIT_DAYS.fields(zone="UTC", size="sm"),
-        dmc.Button("Export CSV", id="export-audit", variant="default", mt=25),
+        dmc.Button("Export CSV", id="export-audit", variant="default", mt=22),
         dcc.Download(id="audit-file"),
     ]
     columns = _columns(time=2, user=2, action=2, address=2, details=6)
