@@ -2,9 +2,10 @@
 
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 
 import numpy as np
@@ -15,12 +16,21 @@ from core import limits
 from core.casework.datasets.importing import import_file
 from core.errors import InputError
 from core.incidents.formats.cells import read_cells
+from core.incidents.judging.clocks import REALLY_UTC
 from core.incidents.options import ReadOptions
 from core.incidents.reading import read_export
 from core.storage.database import SQLITE_FILE
 from core.storage.workspace import open_workspace
 
 _DATA = "simulated export, 24 columns"
+_CITIES = {
+    "America/Los_Angeles": (34.05, -118.24),
+    "America/Chicago": (41.88, -87.63),
+    "America/Sao_Paulo": (-23.55, -46.63),
+    "Europe/Berlin": (52.52, 13.4),
+    "Asia/Kolkata": (28.61, 77.21),
+    "Australia/Sydney": (-33.87, 151.2),
+}
 _REAL_EXPORTS = {
     "lapd_west_la.csv": 12_923,
     "nypd_complaints.csv": 5_999,
@@ -48,6 +58,7 @@ def measure(shared: Path | None) -> Iterator[Figure]:
         right = sum(read_export(exports / name, options).report.kept == kept for name, kept in _REAL_EXPORTS.items())
         total = len(_REAL_EXPORTS)
         yield Figure("Exports that keep the expected incidents", "real", f"{right} of {total}", met=right == total)
+        yield _utc_marks([read_export(exports / name, options).incidents.table for name in _REAL_EXPORTS])
         yield _year_of_mornings(exports / "lapd_west_la.csv")
 
 
@@ -63,6 +74,29 @@ def _hundred_thousand(folder: Path) -> Iterator[Figure]:
     yield Figure("Add 500 rows to 100,000", _DATA, f"{seconds:.1f} s")
     seconds = median_seconds(lambda: import_file(workspace, path, "City 1", {}), 3)
     yield Figure("Import the same 100,000 rows again", _DATA, f"{seconds:.1f} s", target="5 s", met=seconds <= 5)
+
+
+def _utc_marks(tables: list[pd.DataFrame]) -> Figure:
+    """Real hours of whole exports and of their common offences, marked as UTC in six zones, truly and falsely."""
+    timed = [table[table["hour_known"]] for table in tables]
+    timed += [part for table in timed for _, part in table.groupby("offence") if len(part) >= 300]
+    verdicts = Counter[str]()
+    for table, (zone, place), really in product(timed, _CITIES.items(), (True, False)):
+        local = table["occurred_from"].dt.tz_localize(zone, ambiguous="NaT", nonexistent="NaT").dropna()
+        written = (local.dt.tz_convert("UTC") if really else local).dt.strftime("%Y-%m-%dT%H:%M:%SZ")
+        try:
+            reading = read_export(pd.DataFrame({"date": written, "lat": place[0], "lon": place[1]}))
+            verdicts["right" if reading.records.options.formats[REALLY_UTC] == really else "wrong"] += 1
+        except InputError:
+            verdicts["asked"] += 1
+    measured = ", ".join(f"{verdicts[name]} {name}" for name in ("right", "asked", "wrong"))
+    return Figure(
+        "Whether times marked UTC are UTC",
+        "real hours, moved to six zones",
+        measured,
+        target="none wrong",
+        met=not verdicts["wrong"],
+    )
 
 
 def _year_of_mornings(export: Path) -> Figure:

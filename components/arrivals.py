@@ -15,13 +15,9 @@ def arrival_notes(latest: Version) -> list[Component]:
     if failed := last_failure(current_workspace(), latest.dataset_id):
         outcome = f"failed, and changed nothing. {failed.failure}" if failed.failure else "has not finished."
         notes.append(note(f"The import of {_named(failed)} {outcome}", "warning"))
-    if arrived := last_arrival(current_workspace(), latest.dataset_id):
-        brought = (
-            f"{arrived.added:,} new and {arrived.amended:,} amended"
-            if arrived.added + arrived.amended
-            else "nothing new"
-        )
-        notes.append(html.P(f"Data last arrived in {_named(arrived)}, with {brought}.", className="soft"))
+    if arrived := last_arrival(current_workspace(), latest):
+        brought = "" if arrived.changed else ", with nothing new"
+        notes.append(html.P(f"Data last arrived in {_named(arrived)}{brought}.", className="soft"))
     return notes
 
 

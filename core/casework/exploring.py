@@ -11,10 +11,9 @@ from pydantic import TypeAdapter
 from core.casework.datasets import datasets
 from core.casework.datasets.selections import load_selection, save_selection
 from core.casework.patterns.known_series import KnownSeries
-from core.incidents.clean import clean_table
+from core.incidents.clean import clean_table, described
 from core.incidents.filters import IncidentFilter
 from core.incidents.table import Incidents
-from core.incidents.values import by_value
 from core.storage.workspace import Workspace
 
 EVERYTHING = "all"
@@ -75,20 +74,6 @@ class Exploration:
         """The matching incidents, with codes in words and times as times."""
         chosen = self.incidents.take(self.rows)
         return clean_table(chosen, in_words=True).assign(**chosen.table[["occurred_from", "occurred_to"]])
-
-
-def described(incidents: Incidents) -> pd.DataFrame:
-    """Incidents as people read them: an unknown hour is not shown as midnight, and codes are words."""
-    table = incidents.table
-    text = table[["incident_id", "offence", "address", "district", "series", "narrative"]].copy()
-    for name in ("occurred_from", "occurred_to"):
-        with_hour = table[name].dt.strftime("%Y-%m-%d %H:%M")
-        text[name] = with_hour.where(table["hour_known"], with_hour.str.slice(0, 10))
-    text["occurred_to"] = text["occurred_to"].mask(text["occurred_to"] == text["occurred_from"])
-    text["latitude"] = np.select([table["latitude"].isna(), table["fallback_place"]], ["None", "Doubtful"], "Known")
-    for field in incidents.fields:
-        text[field.column] = by_value(table[field.column], field.words)
-    return text.astype("str").fillna("")
 
 
 @lru_cache(maxsize=8)

@@ -4,7 +4,7 @@ import dash_mantine_components as dmc
 from dash import Input, Output, State, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
-from components.controls import offence_options
+from components.controls import EVERY_WORD, offence_options
 from components.known_series import known_series_panel
 from components.markup import markup
 from components.panels import note, panel, stat
@@ -49,6 +49,7 @@ def _summary(latest: Version) -> Component:
         data=offence_options(list(counts.items())[:MOST_OFFENCES]),
         value=list(latest.offences),
         searchable=True,
+        filter=EVERY_WORD,
         disabled=read_only(),
     )
     apply = dmc.Button("Apply", id="data-choose", variant="default", disabled=read_only())

@@ -6,12 +6,13 @@ import numpy as np
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from components.controls import EVERY_WORD
 from components.maps.base import base_map
 from components.panels import panel
 from components.upload import upload_box
 from core.geography.bounds import Bounds, unwrapped
 
-_EVERY_WORD = {"searchable": True, "clearable": True, "limit": 40, "filter": {"function": "everyWord"}}
+_SEARCHABLE = {"searchable": True, "clearable": True, "limit": 40, "filter": EVERY_WORD}
 
 
 def review_form() -> Component:
@@ -22,7 +23,7 @@ def review_form() -> Component:
         description="Type its name or code. Your GIS office, or the portal's notes on the file, will have it.",
         nothingFoundMessage="No coordinate system has those words",
         data=[],
-        **_EVERY_WORD,
+        **_SEARCHABLE,
     )
     order = _question(
         "data-order", "In this file, 03/04 means", {"day": "3 April (day first)", "month": "March 4 (month first)"}
@@ -42,7 +43,7 @@ def review_form() -> Component:
         html.Span(dmc.Button("Remove it", id="data-no-book", variant="default", size="xs"), id="data-no-book-question"),
     ]
     offences = dmc.MultiSelect(
-        id="data-offences", label="Offences to analyse", placeholder="All, or choose some", data=[], **_EVERY_WORD
+        id="data-offences", label="Offences to analyse", placeholder="All, or choose some", data=[], **_SEARCHABLE
     )
     destination = dmc.Select(id="data-destination", label="Import into", data=[], allowDeselect=False)
     name = dmc.TextInput(id="data-name", label="Name", debounce=400)
@@ -86,7 +87,7 @@ def _more_options() -> Component:
         dmc.Switch(id="data-people", label="Compare suspects and victims by number, sex, age band and vehicle"),
         dmc.Switch(id="data-trust", label="Use far outliers and likely fallback points as they are"),
         dmc.Switch(id="data-trust-dates", label="Use dates in the future or far outside the rest as they are"),
-        dmc.Select(id="data-zone", label="Time zone for UTC times", placeholder="From the places", **_EVERY_WORD),
+        dmc.Select(id="data-zone", label="Time zone for UTC times", placeholder="From the places", **_SEARCHABLE),
     ]
     return html.Details([html.Summary("Other options"), html.Div(controls, className="stack")])
 

@@ -13,8 +13,9 @@ from components.controls import EVERY_WORD, icon, offence_options
 from components.day_range import DayRange
 from components.server.access import Role
 from components.tables import grid
-from core.casework.exploring import described
+from core.incidents.clean import described
 from core.incidents.filters import IncidentFilter, commonest_values
+from core.incidents.judging.precision import ROUGH_M
 from core.incidents.table import Incidents
 
 DAYS = DayRange("incidents", role=Role.ANALYST)
@@ -28,7 +29,7 @@ _HEADINGS = {
     "offence": ("Offence", 160),
     "address": ("Address", 180),
     "district": ("District", 110),
-    "latitude": ("Place", 85),
+    "latitude": ("Place", 100),
     "series": ("Known series", 110),
     "narrative": ("Narrative", 360),
 }
@@ -126,7 +127,7 @@ def headings(incidents: Incidents) -> dict[str, tuple[str, int]]:
     useful["occurred_to"] = ((table["occurred_to"] > table["occurred_from"]) & table["hour_known"]).any() or (
         table["occurred_to"] - table["occurred_from"]
     ).dt.days.any()
-    useful["latitude"] = len(incidents.located()) < len(incidents)
+    useful["latitude"] = len(incidents.located()) < len(incidents) or (table["precision_m"] >= ROUGH_M).any()
     plain = {name: heading for name, heading in _HEADINGS.items() if useful[name]}
     fields = {field.column: (field.label, 280 if field.kind == "codes" else 140) for field in incidents.fields}
     last = {name: plain.pop(name) for name in ("series", "narrative") if name in plain}

@@ -11,6 +11,7 @@ import pytest
 from core.accounts import accounts, audit
 from core.accounts.roles import Role
 from core.casework.datasets import datasets
+from core.casework.datasets.importing import import_file
 from core.casework.layers import list_layers
 from core.casework.patterns import curation
 from core.casework.patterns.confirmed import history, list_series
@@ -99,6 +100,17 @@ def test_the_backup_in_either_database(any_workspace):
     backup.restore(any_workspace, HERE / "backup.zip")
     assert_whole(any_workspace)
     assert open_workspace(*any_workspace.location).secret == secret
+
+
+def test_its_dataset_goes_on_being_read_in_its_own_way(unpacked, tmp_path):
+    workspace = current_workspace()
+    (latest,) = datasets.list_datasets(workspace)
+    assert (
+        datasets.new_ids(workspace, latest.id)
+        == town.town_rows()["incident_id"].iloc[len(town.before_the_last_days(town.town_rows())) :].tolist()
+    )
+    done, _ = import_file(workspace, town.write(town.town_rows(), tmp_path / "again.csv"), latest.name, {})
+    assert (done.changes.added, done.changes.unchanged, done.changes.fields) == (0, 413, {"Place": 1})
 
 
 def test_its_pages_open(unpacked, app_url, workspace):

@@ -6,24 +6,25 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from core.casework.datasets import datasets
+from core.casework.datasets.datasets import Version
 from core.storage import faults, schema
 from core.storage.workspace import Workspace
 
 
 @dataclass(frozen=True)
 class Arrival:
-    """A file that came, and what it did or the `failure` that stopped it."""
+    """A file that came, and whether it changed anything, or the `failure` that stopped it."""
 
     at: datetime
     file_name: str
-    added: int = 0
-    amended: int = 0
+    changed: bool = True
     failure: str = ""
 
 
-def note_arrival(workspace: Workspace, dataset_id: str, file_name: str, added: int, amended: int) -> None:
+def note_arrival(workspace: Workspace, dataset_id: str, file_name: str, changed: bool) -> None:
     with workspace.transaction():
-        _note(workspace, dataset_id, "arrival", file_name=file_name, added=added, amended=amended)
+        if not changed:
+            _note(workspace, dataset_id, "repeat", file_name=file_name, changed=False)
         workspace.set_document(dataset_id, "failure", None)
 
 
@@ -40,12 +41,12 @@ def attempt(workspace: Workspace, dataset_id: str | None, file_name: str) -> Ite
         raise
 
 
-def last_arrival(workspace: Workspace, dataset_id: str) -> Arrival | None:
-    """Also of a file that changed nothing, and so made no version."""
-    if noted := _noted(workspace, dataset_id, "arrival"):
-        return noted
-    last = next((each for each in datasets.versions(workspace, dataset_id) if each.file_name), None)
-    return Arrival(last.created_at, last.file_name, last.added, last.amended) if last else None
+def last_arrival(workspace: Workspace, latest: Version) -> Arrival | None:
+    """The import that the dataset stands on, or a later file that changed nothing and so made no version."""
+    standing = (each for each in datasets.versions(workspace, latest.dataset_id) if each.number <= latest.previous + 1)
+    found = [Arrival(each.created_at, each.file_name) for each in standing if each.file_name][:1]
+    found += filter(None, [_noted(workspace, latest.dataset_id, "repeat")])
+    return max(found, key=lambda arrival: arrival.at, default=None)
 
 
 def last_failure(workspace: Workspace, dataset_id: str) -> Arrival | None:

@@ -17,12 +17,12 @@ from core.incidents.records import Records
 from core.incidents.table import Incidents
 from core.storage import schema
 from core.storage.cache import purge
+from core.storage.faults import DATASET_GONE
 from core.storage.ledger import Ledger
 from core.storage.schema import dataset_versions, datasets, ledgers
 from core.storage.workspace import Workspace
 from core.timing.as_of import runs_to
 
-_GONE = "That dataset is no longer in the workspace; choose another."
 _MEMO_ROWS = 1_500_000
 
 
@@ -72,7 +72,9 @@ def checked_name(workspace: Workspace, name: str, dataset_id: str | None = None)
 
 def rename_dataset(workspace: Workspace, dataset_id: str, name: str) -> None:
     with workspace.transaction() as db:
-        db.execute(datasets.update().filter_by(id=dataset_id).values(name=checked_name(workspace, name, dataset_id)))
+        name = checked_name(workspace, name, dataset_id)
+        if not db.execute(datasets.update().filter_by(id=dataset_id).values(name=name)).rowcount:
+            raise InputError(DATASET_GONE)
 
 
 def delete_dataset(workspace: Workspace, dataset_id: str) -> None:
@@ -154,16 +156,16 @@ def ledger(workspace: Workspace, dataset_id: str, with_rows: bool = True) -> Led
     with workspace.reading() as db:
         found = db.execute(sa.select(*columns).where(ledgers.c.dataset_id == dataset_id)).first()
     if found is None:
-        raise InputError(_GONE)
+        raise InputError(DATASET_GONE)
     return Ledger(*found)
 
 
 def rejected_rows(workspace: Workspace, version_id: str) -> pd.DataFrame:
     """The rows of a version's file that were rejected, with their reasons."""
     with workspace.reading() as db:
-        content = db.scalar(sa.select(dataset_versions.c.rejected).filter_by(id=version_id))
+        content = db.scalar(sa.select(dataset_versions.c.rejected).filter_by(id=version(workspace, version_id).id))
     if content is None:
-        raise InputError("That version has no rejected rows.")
+        raise InputError("No rejected rows are kept for that version.")
     return pd.read_parquet(io.BytesIO(content))
 
 
@@ -193,7 +195,7 @@ def of_offences(incidents: Incidents, offences: tuple[str, ...]) -> Incidents:
 def _one(workspace: Workspace, condition: sa.ColumnElement[bool]) -> Version:
     found = _find(workspace, condition, limit=1)
     if not found:
-        raise InputError(_GONE)
+        raise InputError(DATASET_GONE)
     return found[0]
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from core.casework.datasets import arrivals, datasets
 from core.casework.datasets.datasets import Version
-from core.casework.datasets.versioning import OvertakenError, VersionNote, add_version, create_dataset
+from core.casework.datasets.versioning import VersionNote, add_version, create_dataset
 from core.errors import Answer, InputError
 from core.incidents.changes import Changes, changes_between
 from core.incidents.options import DEFAULTS, ReadOptions
@@ -46,7 +46,7 @@ class Import:
             latest = create_dataset(workspace, name, records, note, offences=offences or (), user=user)
         elif self._changes_records(self.held) or (offences is not None and set(offences) != set(latest.offences)):
             latest = add_version(workspace, latest, records, note, offences=offences, user=user)
-        arrivals.note_arrival(workspace, latest.dataset_id, self.file_name, changes.added, changes.amended)
+        arrivals.note_arrival(workspace, latest.dataset_id, self.file_name, changed=latest != self.latest)
         return latest
 
     def _changes_records(self, held: Records) -> bool:
@@ -85,8 +85,10 @@ def import_file(
                 if held and not confirmed and not _asked_for(options, held.options):
                     _refuse_sweeping(pending.changes)
                 return pending, pending.save(workspace, name, user=user)
-        except OvertakenError:
-            if not tries_left:
+        except InputError:
+            # Another import may have changed the dataset meanwhile, or made it.
+            now = datasets.named(workspace, name)
+            if not tries_left or (now and now.id) == (latest and latest.id):
                 raise
     raise AssertionError
 

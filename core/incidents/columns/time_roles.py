@@ -24,7 +24,8 @@ def _is_report(column: Column) -> bool:
 
 
 def _rank(column: Column) -> tuple[bool, bool, bool]:
-    return _is_report(column), not column.says(v.OCCURRED), not column.says(v.FROM)
+    opens = column.says(v.FROM) and not column.name.endswith(".1")  # That is how pandas names a second copy.
+    return _is_report(column), not column.says(v.OCCURRED), not opens
 
 
 def _find_dates(proposal: Proposal) -> None:

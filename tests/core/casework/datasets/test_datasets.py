@@ -70,7 +70,7 @@ def test_tomorrows_export_adds_and_amends_and_leaves_the_earlier_version(workspa
 def test_the_same_export_again_changes_no_incident(workspace):
     first, second = load_file(workspace, MONDAY), load_file(workspace, MONDAY)
     assert second == first
-    assert last_arrival(workspace, first.dataset_id).added == 0
+    assert not last_arrival(workspace, first).changed
 
 
 def test_a_stored_version_equals_what_was_read(workspace, tmp_path):
