@@ -191,7 +191,7 @@ def _add_import_command(subparsers: Any) -> None:
     parser.add_argument("--dataset", metavar="NAME", required=True, help="it is made if it is new")
     commands.add_workspace_option(parser)
     parser.add_argument("--dry-run", action="store_true", help="print what would change, and save nothing")
-    parser.add_argument("--yes", action="store_true", help="accept a file that amends most of what it repeats")
+    parser.add_argument("--yes", action="store_true", help="accept a file that amends nearly all that it repeats")
     parser.add_argument("--no-code-book", action="store_true", help="remove the dataset's code book")
     _add_reading_options(parser)
 

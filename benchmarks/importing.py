@@ -70,7 +70,7 @@ def _hundred_thousand(folder: Path) -> Iterator[Figure]:
     seconds, _ = run_command("check", path)
     yield Figure("`check`, 100,000 rows, whole process", _DATA, f"{seconds:.1f} s", target="5 s", met=seconds <= 5)
     mornings = iter([write_city_export(folder / f"{n}.csv", 500, first_number=99_900 + 400 * n) for n in range(4)])
-    seconds = median_seconds(lambda: import_file(workspace, next(mornings), "City 0", {}), 3)
+    seconds = median_seconds(lambda: import_file(workspace, next(mornings), "City 0", {}, confirmed=True), 3)
     yield Figure("Add 500 rows to 100,000", _DATA, f"{seconds:.1f} s")
     seconds = median_seconds(lambda: import_file(workspace, path, "City 1", {}), 3)
     yield Figure("Import the same 100,000 rows again", _DATA, f"{seconds:.1f} s", target="5 s", met=seconds <= 5)

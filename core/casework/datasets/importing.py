@@ -18,8 +18,8 @@ from core.progress import Progress, silent
 from core.storage.workspace import Workspace
 from core.words import counted, in_sentence, listed
 
-SWEEPING = 50
-"""A file that amends more held incidents than this, and than it leaves alone, is more likely faulty than right."""
+SWEEPING_COUNT, SWEEPING_SHARE = 50, 0.8
+"""A file that changes one field in so many, and in such a share, of the incidents that it repeats is likely faulty."""
 _TRIES = 5
 
 
@@ -108,7 +108,9 @@ def _asked_for(options: ReadOptions, before: ReadOptions) -> bool:
 
 
 def _refuse_sweeping(changes: Changes) -> None:
-    if changes.amended > max(SWEEPING, changes.unchanged):
+    if max(changes.fields.values(), default=0) > max(
+        SWEEPING_COUNT, SWEEPING_SHARE * (changes.amended + changes.unchanged)
+    ):
         what = listed([in_sentence(label) for label in changes.fields][:4])
         raise InputError(
             f"This file would change the {what} of {counted(changes.amended, 'held incident')}", Answer.HISTORY
