@@ -7,6 +7,7 @@ import pandas as pd
 from core.incidents.clean import described
 from core.incidents.options import ROLES
 from core.incidents.table import TEXT_COLUMNS, Incidents
+from core.incidents.values import among
 
 EXAMPLES = 50
 _PARTS = {"Time": ["occurred_from", "occurred_to", "hour_known"], "Place": ["latitude", "longitude"]}
@@ -36,7 +37,7 @@ def changes_between(before: Incidents | None, after: Incidents, in_file: pd.Inde
     old, new = before, after.take(after.rows_of(before.ids))
     parts = _PARTS | {each.label: [each.column] for each in (*old.fields, *new.fields)}
     differing = pd.DataFrame({label: _differ(old.table, new.table, names) for label, names in parts.items()})
-    amended, repeated = differing.any(axis=1).to_numpy(), old.ids.isin(in_file)
+    amended, repeated = differing.any(axis=1).to_numpy(), among(old.ids, in_file)
     counts = differing.sum().sort_values(ascending=False, kind="stable")
     # Some of each field, so that a common change does not hide a rare one.
     each = max(1, EXAMPLES // max((counts > 0).sum(), 1))

@@ -8,8 +8,10 @@ import pandas as pd
 
 from core.incidents.places import KM_PER_DEGREE
 from core.incidents.table import OFFENCE_SEPARATOR, TEXT_COLUMNS, MoField
+from core.incidents.values import among
 
 MADE_ID = r"\d{8}-[0-9a-f]{8}(?:-\d+)?"
+_STEM_LENGTH = 17
 WHEN_AND_WHERE = ["occurred_from", "latitude", "longitude"]
 
 
@@ -26,7 +28,7 @@ def reuse_an_id(rows: pd.DataFrame, held: pd.DataFrame | None = None) -> pd.Seri
     ids, columns = rows["incident_id"], ["incident_id", *WHEN_AND_WHERE]
     parts = [rows.loc[ids.notna() & ids.duplicated(keep=False), columns]]
     if held is not None:
-        parts.insert(0, held.loc[held["incident_id"].isin(ids), columns])
+        parts.insert(0, held.loc[among(held["incident_id"], ids), columns])
     firsts = pd.concat(part.dropna().sort_values(WHEN_AND_WHERE) for part in parts).drop_duplicates("incident_id")
     return are_other_events(rows, firsts.set_index("incident_id").reindex(ids).set_axis(rows.index))
 
@@ -36,7 +38,7 @@ def dated_ids(rows: pd.DataFrame) -> pd.Series:
     return rows["incident_id"] + rows["occurred_from"].dt.strftime(" (%Y-%m-%d)")
 
 
-def complete_ids(rows: pd.DataFrame, taken: Iterable[str] = ()) -> pd.Series:
+def complete_ids(rows: pd.DataFrame, taken: pd.Series | None = None) -> pd.Series:
     """Every row's id. A missing one is made from the row's time as written, its place and its offence.
 
     It is therefore the same in any row order and in tomorrow's export. Rows alike in all three are numbered.
@@ -48,8 +50,9 @@ def complete_ids(rows: pd.DataFrame, taken: Iterable[str] = ()) -> pd.Series:
     digest = pd.util.hash_pandas_object(what, index=False) >> np.uint64(32)
     dates = pd.Series(blank["occurred_from"].to_numpy().astype("datetime64[D]"), blank.index).astype("str")
     made = dates.str.replace("-", "") + pd.Series([f"-{value:08x}" for value in digest.tolist()], blank.index, "str")
-    used = set(taken)
-    alike = made[_in_order(blank[made.duplicated(keep=False) | made.isin(used)]).index]
+    taken = ids.head(0) if taken is None else taken
+    alike = made[_in_order(blank[made.duplicated(keep=False) | among(made, taken)]).index]
+    used = set(taken[among(taken.str[:_STEM_LENGTH], alike)])
     for stem, labels in alike.groupby(alike).groups.items():
         names = (f"{stem}-{copy}" if copy > 1 else str(stem) for copy in count(1))
         made.loc[labels] = [name for _, name in zip(labels, (name for name in names if name not in used), strict=False)]

@@ -2,12 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Literal, cast
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from core.incidents import sensitive
 from core.incidents.columns import vocabulary
@@ -127,10 +130,6 @@ def _are_yes_and_no(values: Collection[str]) -> bool:
     return len(spoken - YES - NO) <= bool(spoken & YES and spoken & NO)
 
 
-def _items(lists: pd.Series) -> set[str]:
-    return set(" ".join(lists.dropna().unique().tolist()).split())
-
-
 def _category(text: str) -> str:
     text = fold(text)
     return text[:1].upper() + text[1:]
@@ -146,15 +145,11 @@ def _by_bare_code(code_book: Mapping[str, str]) -> dict[str, str]:
 
 
 def _read_list(cells: pd.Series, formats: Formats) -> pd.Series:
-    counts, key = cells.value_counts(), f"separator: {cells.name}"
-    pattern = formats.get(key) or list_separator(counts, words_of(str(cells.name)) + " list") or ";"
-    separator = re.compile(pattern)
-    lists = {value: separator.split(value) for value in counts.index.tolist()}
-    if any(len(items) > 1 for items in lists.values()):
-        formats[key] = pattern
-    written = pd.Series(sorted({item for items in lists.values() for item in items}), dtype="str")
-    code_of = categories(written.str.strip(" []'\"")).str.replace(" ", "_").set_axis(written).dropna().to_dict()
-    return by_value(cells, lambda value: _listed(lists[value], code_of))
+    key = f"separator: {cells.name}"
+    separator = formats.get(key) or list_separator(cells.value_counts(), words_of(str(cells.name)) + " list") or ";"
+    if cells.str.contains(separator).any():
+        formats[key] = separator
+    return _recoded(cells, separator, lambda items: categories(items.str.strip(" []'\"")).str.replace(" ", "_"))
 
 
 def _screened_list(
@@ -178,11 +173,26 @@ def _screened_list(
         },
         code_book={code: text for code, text in sorted(meanings.items()) if code not in left_out},
     )
-    return field, by_value(values, lambda value: _listed(value.split(), code_of))
+    return field, _recoded(values, " ", lambda items: by_value(items, code_of.get))
 
 
-def _listed(items: Iterable[str], code_of: Mapping[str, str]) -> str | None:
-    return " ".join(sorted({code_of[item] for item in items if item in code_of})) or None
+def _items(lists: pd.Series) -> set[str]:
+    return set(pc.unique(pc.list_flatten(pc.split_pattern(pa.array(lists), " "))).to_pylist())
+
+
+def _recoded(lists: pd.Series, separator: str, recode: Callable[[pd.Series], pd.Series]) -> pd.Series:
+    """Each list with its items recoded, in order, once each and parted by spaces. A missing code is left out."""
+    split = pc.split_pattern_regex(pa.array(lists), separator)
+    positions, items = pd.factorize(pd.array(pc.list_flatten(split), "str"))
+    ranks, codes = pd.factorize(recode(pd.Series(items)), sort=True)
+    rows, ranks = np.asarray(pc.list_parent_indices(split)), ranks[positions]
+    rows, ranks = np.divmod(np.unique((rows * len(codes) + ranks)[ranks >= 0]), max(len(codes), 1))
+    grouped = pa.LargeListArray.from_arrays(
+        rows.searchsorted(np.arange(len(lists) + 1)), pa.array(codes.tolist(), pa.large_string()).take(ranks)
+    )
+    return pd.Series(pd.array(pc.binary_join(grouped, pa.scalar(" ", pa.large_string())), "str"), lists.index).replace(
+        "", None
+    )
 
 
 def _note_withheld(name: str, left_out: Mapping[str, str], notes: list[str]) -> None:

@@ -18,6 +18,7 @@ from core.incidents.records import Records, judged
 from core.incidents.rows import FileRows, read_rows, rejected_rows
 from core.incidents.table import Incidents
 from core.incidents.updates import add_rows, distinct_rows, ids_as_held
+from core.incidents.values import among
 from core.progress import Progress, silent
 from core.words import counted, listed
 
@@ -105,7 +106,7 @@ def interpret(
         if not clocks.zone and rows["from_offset_s"].notna().any():
             clocks = judge_clocks(pd.concat([earlier, rows]), options, dict(options.formats), [])
         rows, ids = add_rows(earlier, rows, clocks, as_before)
-        _refuse_another_area(rows[rows["incident_id"].isin(ids)], held)
+        _refuse_another_area(rows[among(rows["incident_id"], ids)], held)
     else:
         rows = rows.assign(incident_id=(ids := complete_ids(rows)))
     records = judged(rows, fields, options, notes)
@@ -114,7 +115,7 @@ def interpret(
         f'"{name}" holds bare codes: add its code book, so that any protected traits can be left out.'
         for name in bare_codes
     ]
-    in_file = incidents.ids.isin(ids)
+    in_file = among(incidents.ids, ids)
     report = Report(
         rows=rows_in_file,
         **counts,
@@ -147,7 +148,7 @@ def _account(rows: pd.DataFrame, file: FileRows, first_file: bool) -> tuple[pd.S
     """The reason for each rejected row, and the counts of `Report`. An incident's first row stands for it."""
     ids = rows["incident_id"]
     dated, placed = (
-        stated | (ids.notna() & ids.isin(ids[stated]) if not stated.all() else False)
+        stated | (ids.notna() & among(ids, ids[stated]) if not stated.all() else False)
         for stated in (rows["occurred_from"].notna(), rows["latitude"].notna())
     )
     leads = ids.isna() | ~ids.duplicated()
@@ -184,5 +185,5 @@ def _refuse_another_area(rows: pd.DataFrame, held: Records) -> None:
     """Another city's file would bury the dataset's own incidents."""
     table, rows = held.incidents.table, rows.dropna(subset="latitude")
     beyond = Extent.of(table["latitude"], table["longitude"]).excludes(rows["latitude"], rows["longitude"])
-    if len(rows) and beyond.all() and not rows["incident_id"].isin(held.incidents.ids).any():
+    if len(rows) and beyond.all() and not among(rows["incident_id"], held.incidents.ids).any():
         raise InputError("This file's incidents lie far from the dataset's; check its coordinates or start a new one.")

@@ -7,7 +7,7 @@ from core.incidents.judging.clocks import Clocks, in_local_time
 from core.incidents.merging import MADE_ID, WHEN_AND_WHERE, complete_ids, dated_ids, reuse_an_id
 from core.incidents.records import PLACE_COLUMNS
 from core.incidents.times import TIME_COLUMNS
-from core.incidents.values import row_codes
+from core.incidents.values import among, row_codes
 
 _IDENTITY = [*WHEN_AND_WHERE, "offence"]
 _MOST_DAYS_CORRECTED = 7
@@ -18,18 +18,18 @@ def ids_as_held(rows: pd.DataFrame, held: pd.DataFrame) -> pd.Series:
     ids, known = rows["incident_id"], held["incident_id"].drop_duplicates()
     spelling = known.set_axis(known.str.lstrip("0"))
     ids = ids.where(
-        ids.isin(known), ids.str.lstrip("0").map(spelling[~spelling.index.duplicated(keep=False)]).fillna(ids)
+        among(ids, known), ids.str.lstrip("0").map(spelling[~spelling.index.duplicated(keep=False)]).fillna(ids)
     )
     rows = rows.assign(incident_id=ids)
     reused = reuse_an_id(rows, held)
-    held_already = dated_ids(rows[reused]).isin(known).reindex(rows.index, fill_value=False)
+    held_already = among(dated_ids(rows[reused]).reindex(rows.index), known)
     _refuse_row_numbers(rows[~held_already], held)
     # In an export that repeats the held incident's period without it, the incident has been corrected.
     first, last = rows["occurred_from"].agg(["min", "max"])
     covered = held.loc[held["occurred_from"].between(first, last), "incident_id"]
-    if covered.isin(ids).sum() >= max(5, 0.9 * len(covered)):
-        alone = ~ids.isin(ids[~reused]) & ~reuse_an_id(rows) & ~held_already
-        reused &= ~(alone & ids.isin(covered))
+    if among(covered, ids).sum() >= max(5, 0.9 * len(covered)):
+        alone = ~among(ids, ids[~reused]) & ~reuse_an_id(rows) & ~held_already
+        reused &= ~(alone & among(ids, covered))
     return ids.mask(reused, dated_ids(rows[reused]))
 
 
@@ -45,7 +45,7 @@ def add_rows(
     unstated = [name for name in unstated if rows[name].isna().all()]
     old, new = (in_local_time(each, clocks).drop(columns=unstated) for each in (held, rows))
     ids, identity = rows["incident_id"], [name for name in _IDENTITY if name in new]
-    unnumbered = ~old["incident_id"].isin(ids) & (old["incident_id"].str.fullmatch(MADE_ID) | ids.isna().all())
+    unnumbered = ~among(old["incident_id"], ids) & (old["incident_id"].str.fullmatch(MADE_ID) | ids.isna().all())
     # Rows share a key if they share an id or, having none, a time, a place and an offence.
     old["incident_id"] = old["incident_id"].mask(unnumbered)
     old["key"], new["key"] = row_codes(_keys(old, identity), _keys(new, identity))
@@ -69,11 +69,11 @@ def add_rows(
     rows.loc[sources.index, ["incident_id", *unstated]] = inherited[["incident_id", *unstated]]
     for columns, stated in ((TIME_COLUMNS, "occurred_from"), ([*PLACE_COLUMNS, "address", "district"], "latitude")):
         lacking = rows.index[rows[stated].isna()].intersection(come.index).intersection(sources.index)
-        fullest = held[held["incident_id"].isin(rows.loc[lacking, "incident_id"])].dropna(subset=stated)
+        fullest = held[among(held["incident_id"], rows.loc[lacking, "incident_id"])].dropna(subset=stated)
         fullest = fullest.drop_duplicates("incident_id").set_index("incident_id")
         lacking = lacking[rows.loc[lacking, "incident_id"].isin(fullest.index)]
         rows.loc[lacking, columns] = fullest.loc[rows.loc[lacking, "incident_id"], columns].set_axis(lacking)
-    rows["incident_id"] = complete_ids(rows, held["incident_id"].tolist())
+    rows["incident_id"] = complete_ids(rows, held["incident_id"])
     kept = held.drop(gone.index[gone["incident_id"].notna()].union(sources.unique()))
     return distinct_rows(pd.concat([kept, rows], ignore_index=True)), rows["incident_id"]
 

@@ -100,6 +100,12 @@ def flags(cells: pd.Series) -> np.ndarray:
     return cells.str.lower().isin(YES | {"1"}).to_numpy()
 
 
+def among(texts: pd.Series | pd.Index, others: pd.Series | pd.Index) -> np.ndarray:
+    """Which texts are among the others. With many others, `isin` takes a hundred times as long."""
+    ours, theirs = (pa.array(each, pa.large_string()) for each in (texts, others))
+    return np.asarray(pc.is_in(ours, theirs, skip_nulls=True))
+
+
 def row_codes(*tables: pd.DataFrame) -> list[np.ndarray]:
     """A number for each row of each table, equal exactly where rows are, with missing equal to missing."""
     rows = pd.concat(tables, ignore_index=True)

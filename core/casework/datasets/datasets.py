@@ -15,6 +15,7 @@ from core.errors import InputError
 from core.incidents.options import ReadOptions
 from core.incidents.records import Records
 from core.incidents.table import Incidents
+from core.incidents.values import among
 from core.storage import schema
 from core.storage.cache import purge
 from core.storage.faults import DATASET_GONE
@@ -133,7 +134,9 @@ def new_ids(workspace: Workspace, version_id: str) -> list[str]:
     """The chosen offences' incidents that the latest export added, in time order. A first import adds none."""
     ids, stored = load(workspace, version_id).ids, version(workspace, version_id)
     return (
-        ids[~ids.isin(_earlier_ids(workspace, stored.dataset_id, stored.previous))].tolist() if stored.previous else []
+        ids[~among(ids, _earlier_ids(workspace, stored.dataset_id, stored.previous))].tolist()
+        if stored.previous
+        else []
     )
 
 

@@ -20,7 +20,7 @@ from core.incidents.options import DEFAULTS, ReadOptions
 from core.incidents.places import zone_of
 from core.incidents.reading import interpret, read_export
 from core.incidents.sensitive import without_contacts
-from core.incidents.values import words_of
+from core.incidents.values import among, words_of
 from core.progress import Progress, part_of
 from core.storage import uploads
 from core.storage.workspace import Workspace
@@ -143,7 +143,7 @@ def _outcome(pending: Import) -> dict[str, Any]:
     reading = pending.reading
     outcome: dict[str, Any] = {"report": asdict(reading.report), "changes": pending.held and asdict(pending.changes)}
     outcome["offences"] = list(reading.incidents.offence_counts.items())[:MOST_OFFENCES]
-    own = reading.incidents.take(reading.incidents.ids.isin(reading.ids))
+    own = reading.incidents.take(among(reading.incidents.ids, reading.ids))
     placed = own.table.dropna(subset="latitude")
     points = placed[["latitude", "longitude"]].drop_duplicates()
     return outcome | {

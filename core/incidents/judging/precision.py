@@ -66,11 +66,12 @@ def _on_grid(table: pd.DataFrame, decimals: int) -> np.ndarray:
 
 def _snapped_m(addresses: pd.Series, points: pd.DataFrame, counts: pd.Series) -> float | None:
     """Snapped points are shared by many incidents, as shops are; but a shop has a house number."""
-    by_block = addresses.str.contains(_BLOCK)
-    numbered = addresses.str.contains(_HOUSE_NUMBER) & ~by_block
-    if by_block.sum() > max(4 * numbered.sum(), counts.sum() / 2):
+    uses = addresses.value_counts()
+    is_block = uses.index.str.contains(_BLOCK)
+    by_block, numbered = uses[is_block].sum(), uses[uses.index.str.contains(_HOUSE_NUMBER) & ~is_block].sum()
+    if by_block > max(4 * numbered, counts.sum() / 2):
         return BLOCK_M
-    if len(points) < 50 or (counts > 1).mean() < 0.4 or numbered.mean() > 0.5:
+    if len(points) < 50 or (counts > 1).mean() < 0.4 or numbered > uses.sum() / 2:
         return None
     import shapely
 
