@@ -135,7 +135,8 @@ def _import(args: Arguments) -> None:
         done, version = import_file(workspace, path, args.dataset, given, **how)
         if version:
             commands.record(workspace, "import", dataset=version.dataset_id, version=version.id)
-        _say(*(f"{path.name}: {note}" for note in done.reading.report.notes))
+        starts = [f'No dataset is called "{args.dataset}", so this file starts one.'] * (done.latest is None)
+        _say(*(f"{path.name}: {note}" for note in (*starts, *done.reading.report.notes)))
         # Examples quote incidents, which do not belong in a scheduler's log.
         changes = asdict(done.changes if args.dry_run else replace(done.changes, examples=[]))
         files.append({"file": path.name} | changes | asdict(done.reading.report))

@@ -22,7 +22,7 @@ class Answer(Enum):
     LAYER_CRS = "give its coordinate system by code, such as EPSG:26910"
     LAYER_FIELD = "name the one that does"
     LAYER_TABLE = "name the one you want, or save it on its own"
-    HISTORY = "confirm that they are to change"
+    HISTORY = "load it on the Data page to see how, and confirm it there"
     KNOWN_SERIES = "add a series column or a file linking incidents to offenders"
     EMPTY_WORKSPACE = "restore into a new one"
 

@@ -35,3 +35,8 @@ def in_sentence(label: str) -> str:
 def listed(items: list[str]) -> str:
     """For example "place, hours and entry"."""
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def some_of(items: list[str], most: int = 5) -> str:
+    """For example "A, B, C, D, E and 12 more"."""
+    return listed(items[:most] + [f"{len(items) - most:,} more"] * (len(items) > most))

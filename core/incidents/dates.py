@@ -43,6 +43,12 @@ _LEADING_DATE = r"^(?:\pL+\.?,? )?(?P<date>\d\d? ?[-/. ] ?\d\d? ?[-/. ] ?(?:\d{4
 _NUMERIC_DATE = re.compile(r"(?:[^\W\d]+\.?,? )?(\d\d?) ?[-/. ] ?(\d\d?) ?[-/. ] ?(\d{4}|\d\d)\W*")
 
 
+class UndecidedOrderError(InputError):
+    def __init__(self, example: str) -> None:
+        super().__init__(f"Dates such as {example} could be day-first or month-first", Answer.DATE_ORDER)
+        self.example = example
+
+
 def month_number(text: str) -> int | None:
     """The month that a name or a number stands for."""
     text = words_of(fold(text))
@@ -111,7 +117,7 @@ def decide_day_first(own: list[pd.Series], others: Iterable[pd.Series], stated: 
     if fewer:
         mix = f"The dates mix day-first ({day_first[0]}) and month-first ({month_first[0]})"
         raise InputError(f"{mix}, and unless they are corrected one kind will be rejected", Answer.DATE_ORDER)
-    raise InputError(f"Dates such as {either[0]} could be day-first or month-first", Answer.DATE_ORDER)
+    raise UndecidedOrderError(either[0])
 
 
 def _dates_by_order(columns: Iterable[pd.Series]) -> tuple[list[str], list[str], list[str]]:

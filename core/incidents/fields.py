@@ -1,15 +1,16 @@
 """The M.O. fields of a dataset and a file together, screened as one."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import pandas as pd
 
 from core.errors import InputError
-from core.incidents.mo import book_matches, codes_in, holds_bare_codes, read_field, screened
+from core.incidents.mo import codes_in, holds_bare_codes, read_field, screened, share_in_book
 from core.incidents.options import FIELD_ROLES, ReadOptions
 from core.incidents.records import Records, record_columns
 from core.incidents.table import TEXT_COLUMNS, MoField
-from core.incidents.values import by_value
+from core.incidents.values import among, by_value
 
 
 def joint_fields(
@@ -26,17 +27,48 @@ def joint_fields(
         fields[name], values = screened(field, values, options, notes)
         sides[0][field.column], sides[1][field.column] = values.array[: len(earlier)], values.array[len(earlier) :]
     is_new_book = options.code_book and not (held and held.options.code_book == options.code_book)
-    if is_new_book and not book_matches(options.code_book, codes):
-        have = f"which are like {', '.join(sorted(codes)[:3])}" if codes else "since no column is read as an M.O. list"
-        raise InputError(f"The code book matches none of the incidents' codes, {have}; use another book or none.")
+    if is_new_book:
+        _check_book(options.code_book, codes, notes)
     columns = record_columns(fields.values())
     return tuple(fields.values()), sides[0][columns], sides[1][columns]
+
+
+def under_held_names(
+    held: Records, rows: pd.DataFrame, in_file: tuple[MoField, ...], options: ReadOptions, notes: list[str]
+) -> tuple[pd.DataFrame, tuple[MoField, ...], ReadOptions]:
+    """A new column with the values of the one field that the file lacks is that field, renamed."""
+    own, theirs = {field.name for field in held.incidents.fields}, {field.name for field in in_file}
+    lacking = {field.name: field for field in held.incidents.fields if field.name not in theirs}
+    formats, fields = dict(options.formats), []
+    for field in in_file:
+        key, values = f"renamed: {field.name}", rows[field.column].dropna()
+        if field.name not in own and key not in formats and values.nunique() > 2:
+            alike = [name for name, each in lacking.items() if each.kind == field.kind]
+            if (
+                len(
+                    alike := [
+                        name for name in alike if _share_held(values, held.rows[lacking[name].column], field) > 0.8
+                    ]
+                )
+                == 1
+            ):
+                formats[key] = alike[0]
+                notes.append(f'"{field.name}" has the values of "{alike[0]}", and is read as that field.')
+        fields.append(lacking.pop(formats.get(key, ""), field))
+        rows = rows.rename(columns={field.column: fields[-1].column})
+    return rows, tuple(fields), replace(options, formats=formats)
 
 
 def unscreened(records: Records) -> list[str]:
     """The columns of bare codes that nobody has vouched for."""
     fields = (field for field in records.incidents.fields if field.name not in records.options.vouched_for)
     return [field.name for field in fields if holds_bare_codes(field, records.rows[field.column])]
+
+
+def _share_held(values: pd.Series, held: pd.Series, field: MoField) -> float:
+    if field.kind == "codes":
+        return share_in_book(codes_in(field, values), codes_in(field, held))
+    return among(values, held).mean()
 
 
 def _still_wanted(
@@ -59,3 +91,14 @@ def _still_wanted(
         if role in FIELD_ROLES:
             fields[field.name] = replace(field, topic=now.topic)
     return rows, fields
+
+
+def _check_book(book: Collection[str], codes: set[str], notes: list[str]) -> None:
+    """A book of other codes, such as offences', matches a few by chance. A short book of these has little else."""
+    explained = round(share_in_book(codes, book) * len(codes))
+    if explained < max(1, len(codes) / 10) and share_in_book(book, codes) < 0.5:
+        have = f"which are like {', '.join(sorted(codes)[:3])}" if codes else "since no column is read as an M.O. list"
+        matched = f"only {explained:,} of the incidents' {len(codes):,}" if explained else "none of the incidents'"
+        raise InputError(f"The code book matches {matched} codes, {have}; use another book or none.")
+    if explained < 0.9 * len(codes):
+        notes.append(f"The code book explains {explained:,} of the incidents' {len(codes):,} codes.")

@@ -16,26 +16,14 @@ WHEN_AND_WHERE = ["occurred_from", "latitude", "longitude"]
 
 
 def are_other_events(rows: pd.DataFrame, others: pd.DataFrame) -> pd.Series:
-    """Row by row. A supplement or a correction has another time or another place, but not both."""
+    """Row by row. A supplement or a correction has another time or another place, but not both.
+
+    Months apart, rows must be at one place to be one event.
+    """
     apart = rows[WHEN_AND_WHERE] - others[WHEN_AND_WHERE]
     km = KM_PER_DEGREE * np.hypot(apart["latitude"], apart["longitude"] * np.cos(np.radians(rows["latitude"])))
     days = apart["occurred_from"].abs() / pd.Timedelta(days=1)
-    return ((days > 1) & (km > 0.5)) | ((days > 60) & (km > 0.05))
-
-
-def reuse_an_id(rows: pd.DataFrame, held: pd.DataFrame | None = None) -> pd.Series:
-    """Which rows are another event than the first with their id: one that is held, or else the earliest."""
-    ids, columns = rows["incident_id"], ["incident_id", *WHEN_AND_WHERE]
-    parts = [rows.loc[ids.notna() & ids.duplicated(keep=False), columns]]
-    if held is not None:
-        parts.insert(0, held.loc[among(held["incident_id"], ids), columns])
-    firsts = pd.concat(part.dropna().sort_values(WHEN_AND_WHERE) for part in parts).drop_duplicates("incident_id")
-    return are_other_events(rows, firsts.set_index("incident_id").reindex(ids).set_axis(rows.index))
-
-
-def dated_ids(rows: pd.DataFrame) -> pd.Series:
-    """Ids for rows that reuse another event's."""
-    return rows["incident_id"] + rows["occurred_from"].dt.strftime(" (%Y-%m-%d)")
+    return ((days > 1) & (km > 0.5)) | ((days > 60) & ~(km <= 0.05))
 
 
 def complete_ids(rows: pd.DataFrame, taken: pd.Series | None = None) -> pd.Series:
@@ -87,3 +75,9 @@ def _in_order(rows: pd.DataFrame) -> pd.DataFrame:
     }
     content = [*WHEN_AND_WHERE, "occurred_to", *TEXT_COLUMNS, *sorted(name for name in rows if name.startswith("mo:"))]
     return rows.assign(**gaps).sort_values([*gaps, *content]).drop(columns=list(gaps))
+
+
+def distinct_rows(rows: pd.DataFrame) -> pd.DataFrame:
+    """Without repeats, such as the rows for an incident's several victims."""
+    repeated = rows[rows["incident_id"].notna() & rows["incident_id"].duplicated(keep=False)]
+    return rows.drop(repeated.index[repeated.duplicated()])

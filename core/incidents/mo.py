@@ -109,8 +109,9 @@ def codes_in(field: MoField, values: pd.Series) -> set[str]:
     return (set(values.dropna().unique()) | field.code_book.keys()) if _is_coded(field) else set()
 
 
-def book_matches(code_book: Mapping[str, str], codes: Iterable[str]) -> bool:
-    return not _by_bare_code(code_book).keys().isdisjoint(map(_bare, codes))
+def share_in_book(codes: Collection[str], book: Iterable[str]) -> float:
+    listed = set(map(_bare, book))
+    return sum(_bare(code) in listed for code in codes) / max(len(codes), 1)
 
 
 def holds_bare_codes(field: MoField, values: pd.Series) -> bool:

@@ -20,7 +20,7 @@ AREA_M = 2_000
 """The precision of a place that a geocoder matched only to a town, district or postcode."""
 NEEDS_CRS = "coordinates are not degrees, and no coordinate system is set"
 _MATCH_LEVELS = {
-    np.nan: r"(?:point|street|sub) ?ad(?:dress|dr)(?: ext)?|street (?:int|mid block|between)|rooftop|parcel|poi|"
+    0: r"(?:point|street|sub) ?ad(?:dress|dr)(?: ext)?|street (?:int|mid block|between)|rooftop|parcel|poi|"
     r"range interpolated|(?:non )?exact|address(?: point)?|intersection|house ?(?:number)?|building",
     500: r"street(?: name)?|geometric center|road",
     AREA_M: r"(?:sub ?)?locality|postal(?: ext| loc)?|zip ?(?:code)?|post ?code|approximate|city|town|municipality|"
@@ -114,7 +114,7 @@ def read_precision(cells: pd.Series) -> pd.Series:
 
 
 def match_level_m(text: str) -> float | None:
-    """NaN for a match to an address; None for a text that is no level of match."""
+    """0 for a match to an address; None for a text that is no level of match."""
     return next((metres for metres, level in _MATCH_LEVELS.items() if re.fullmatch(level, words_of(text))), None)
 
 

@@ -8,19 +8,20 @@ import pyarrow as pa
 from core.errors import InputError
 from core.incidents.columns.proposal import Proposal
 from core.incidents.columns.roles import propose_roles
-from core.incidents.fields import joint_fields, unscreened
+from core.incidents.fields import joint_fields, under_held_names, unscreened
 from core.incidents.formats.cells import Table, read_cells
 from core.incidents.judging.clocks import judge_clocks
-from core.incidents.merging import complete_ids, dated_ids, reuse_an_id
+from core.incidents.merging import complete_ids, distinct_rows
 from core.incidents.options import DEFAULTS, ReadOptions
 from core.incidents.places import Extent
 from core.incidents.records import Records, judged
 from core.incidents.rows import FileRows, read_rows, rejected_rows
 from core.incidents.table import Incidents
-from core.incidents.updates import add_rows, distinct_rows, ids_as_held
+from core.incidents.updating.adding import add_rows
+from core.incidents.updating.numbering import incident_ids
 from core.incidents.values import among
 from core.progress import Progress, silent
-from core.words import counted, listed
+from core.words import listed
 
 
 @dataclass(frozen=True)
@@ -82,15 +83,9 @@ def interpret(
     notes = [*sheet_notes(cells), *proposal.notes]
     as_before = held and _as_read_before(cells, proposal, options, held)
     progress(0.5, "Reading places, times and M.O.")
-    file = read_rows(cells, proposal, options, notes)
+    file = read_rows(cells, proposal, options, notes, held.incidents if held else None)
     rows, options = file.rows[file.excluded.isna()] if file.excluded.notna().any() else file.rows, file.options
-    if held:
-        rows = rows.assign(incident_id=ids_as_held(rows, held.rows))
-    else:
-        reused = reuse_an_id(rows)
-        rows = rows.assign(incident_id=rows["incident_id"].mask(reused, dated_ids(rows[reused])))
-    if split := (rows["incident_id"].str.len() > file.rows["incident_id"].str.len()[rows.index] + 12).sum():
-        notes.append(f"Numbers used again for another time and place gain a date: {counted(split, 'row')}.")
+    rows = rows.assign(incident_id=incident_ids(rows, held.rows if held else rows.head(0), notes))
     reasons, counts = _account(rows, file, first_file=held is None)
     rejected, rows_in_file, file_fields = rejected_rows(cells, reasons, proposal), len(cells), file.fields
     for name in list(cells):
@@ -99,13 +94,15 @@ def interpret(
 
     progress(0.75, "Merging rows into incidents")
     rows = rows[rows["incident_id"].notna() | rows["occurred_from"].notna()]
+    if held:
+        rows, file_fields, options = under_held_names(held, rows, file_fields, options, notes)
     fields, earlier, rows = joint_fields(held, rows, file_fields, options, notes)
     rows = distinct_rows(rows)
     if held:
         clocks = held.judgements.clocks
         if not clocks.zone and rows["from_offset_s"].notna().any():
             clocks = judge_clocks(pd.concat([earlier, rows]), options, dict(options.formats), [])
-        rows, ids = add_rows(earlier, rows, clocks, as_before)
+        rows, ids = add_rows(earlier, rows, clocks, proposal.lacking, as_before)
         _refuse_another_area(rows[among(rows["incident_id"], ids)], held)
     else:
         rows = rows.assign(incident_id=(ids := complete_ids(rows)))
@@ -172,7 +169,7 @@ def _as_read_before(
 ) -> pd.DataFrame | None:
     """Rows with no id are known by their time, place and offence, which another way of reading changes."""
     before = held.options
-    same = not options.columns and (options.crs, options.day_first) == (before.crs, before.day_first)
+    same = not options.columns and options.day_first is None and options.crs == before.crs
     if same or "incident_id" in proposal.column_of:
         return None
     try:

@@ -15,9 +15,10 @@ from core.incidents.mo import categories, read_field
 from core.incidents.options import FIELD_ROLES, Formats, ReadOptions
 from core.incidents.places import read_places, read_precision
 from core.incidents.sensitive import without_contacts
-from core.incidents.table import MoField
-from core.incidents.times import read_times, with_date_order
-from core.incidents.values import by_value, flags, fold, identifiers, known, rewrite
+from core.incidents.table import Incidents, MoField
+from core.incidents.times import date_order, read_times
+from core.incidents.values import ROUNDED_ID, by_value, flags, fold, identifiers, known, rewrite
+from core.words import counted
 
 NOT_SELECTED = "not selected"
 
@@ -33,13 +34,16 @@ class FileRows:
     options: ReadOptions
 
 
-def read_rows(cells: pd.DataFrame, proposal: Proposal, options: ReadOptions, notes: list[str]) -> FileRows:
-    """Columns leave `cells` once used, to free them."""
+def read_rows(
+    cells: pd.DataFrame, proposal: Proposal, options: ReadOptions, notes: list[str], held: Incidents | None = None
+) -> FileRows:
+    """Columns leave `cells` once used, to free them. `held` are the incidents that the file is to join."""
     require_place(proposal)
     if not has_date(proposal):
         raise InputError("No column holds readable dates", Answer.DATE_COLUMN)
     column_of, formats = proposal.column_of, dict(options.formats)
-    options = with_date_order(cells, column_of, options)
+    _check_numbers(cells, proposal, notes, held is not None)
+    day_first = date_order(cells, column_of, options.day_first, formats, notes, held)
     excluded = pd.Series(NOT_SELECTED, cells.index, "str").mask(selected_rows(cells, proposal, options))
     if OVERFLOW in cells:
         excluded[cells[OVERFLOW] != ""] = "more cells than the header has columns"
@@ -48,11 +52,27 @@ def read_rows(cells: pd.DataFrame, proposal: Proposal, options: ReadOptions, not
     places = read_places(cells, column_of, options, formats, notes)
     places["precision_m"] = read_precision(cells[name]) if (name := column_of.get("precision_m", "")) else np.nan
     places["fallback_place"] = flags(cells[name]) if (name := column_of.get("fallback_place", "")) else False
-    times = read_times(cells, column_of, options, formats)
+    times = read_times(cells, column_of, day_first, formats, notes)
     texts, fields = _read_texts(cells, proposal, formats)
     problems = places.pop("problem")
-    options = replace(options, columns=(), roles={**options.roles, **proposal.with_reasons}, formats=formats)
+    options = replace(
+        options, columns=(), day_first=None, roles={**options.roles, **proposal.with_reasons}, formats=formats
+    )
     return FileRows(pd.concat([texts, times, places], axis=1), fields, excluded, problems, options)
+
+
+def _check_numbers(cells: pd.DataFrame, proposal: Proposal, notes: list[str], joins_dataset: bool) -> None:
+    """Incidents that join a dataset without their numbers would be added again by the next file that has them."""
+    if not (name := proposal.column_of.get("incident_id")):
+        if "incident_id" in proposal.lacking:
+            raise InputError("This file lacks the column of the dataset's incident numbers; export it again with that.")
+    elif len(rounded := cells.loc[cells[name].str.fullmatch(ROUNDED_ID), name]):
+        cause = (
+            f"A spreadsheet has rounded the incident numbers of {counted(len(rounded), 'row')}, as in {rounded.iloc[0]}"
+        )
+        if joins_dataset:
+            raise InputError(f"{cause}; load the export without saving it from Excel.")
+        notes.append(f"{cause}, so those rows are read as if they had none.")
 
 
 def _read_texts(cells: pd.DataFrame, proposal: Proposal, formats: Formats) -> tuple[pd.DataFrame, tuple[MoField, ...]]:

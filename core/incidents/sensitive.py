@@ -37,7 +37,8 @@ _PROCESS_WORDS = any_word(
     "investigat* case_(?:closed|open) (?:police|officers?)_(?:attended|responded|notified) body_(?:cam*|worn)"
 )
 _TRADE_NAME = any_word("make makes model brand manufacturer marca modelo marque hersteller merk")
-"""Columns whose values are makers' names for things, such as a bicycle called Traveller."""
+_ALSO_BRANDS = any_word("traveller alien accent roma gypsy transient anti bias")
+"""Innocent in a column of makes or models."""
 _RACES = any_word("hispanic latin[oax] caucasian asian african indigenous aboriginal pard[oa] mestiz[oa] pacific_isl*")
 _CONTACT_NAME = any_word(
     "(?:first|last|given|family|middle|full|maiden|nick|sur|fore|user)_names? alias* *phone* tel telefon* mobile "
@@ -71,13 +72,17 @@ _LAPD_PROTECTED = _codes(
 _LAPD_PROCESS = _codes("1402-1403 1414-1415 1419-1420 1501 2033 2059 9999")
 
 
+def _spoken(name: str, value: str) -> str:
+    return _ALSO_BRANDS.sub("", words_of(value)) if _TRADE_NAME.search(words_of(name)) else words_of(value)
+
+
 def is_protected(name: str, values: Collection[str]) -> bool:
     """Whether a column holds a protected trait, by its name or, whatever it is called, by its commonest values."""
     words = words_of(name)
     if _TRAIT_NAME.search(words):
         return True
-    spoken = {words_of(value) for value in values if len(value) < 60}
-    if len(spoken) > 40 or not spoken or _TRADE_NAME.search(words):
+    spoken = {_spoken(name, value) for value in values if len(value) < 60}
+    if len(spoken) > 40 or not spoken:
         return False
     traits = sum(bool(_RACES.search(value) or PROTECTED_WORDS.search(value)) for value in spoken)
     colours = {"white", "black"} <= spoken and len(spoken) <= 4 and not re.search(r"colou?r|veh|car", words)
@@ -116,11 +121,11 @@ def are_lapd_codes(codes: Collection[str]) -> bool:
 def withheld(name: str, codes: Iterable[str], code_book: Mapping[str, str], lapd: bool = False) -> dict[str, str]:
     """A column's codes or values that are not to be scored, each with the reason. A code is judged by its words."""
     reasons: dict[str, str] = {}
-    if _TRADE_NAME.search(words_of(name)):
-        return reasons
     for code in codes:
-        words = words_of(code_book.get(code, code))
-        if PROTECTED_WORDS.search(words) or (lapd and code in _LAPD_PROTECTED):
+        words = _spoken(name, text := code_book.get(code, code))
+        if re.search(_CONTACT, text[:200]):
+            reasons[code] = "contact details"
+        elif PROTECTED_WORDS.search(words) or (lapd and code in _LAPD_PROTECTED):
             reasons[code] = "protected traits"
         elif _PROCESS_WORDS.search(words) or (lapd and code in _LAPD_PROCESS):
             reasons[code] = "police process"

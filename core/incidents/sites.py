@@ -12,7 +12,7 @@ from core.incidents.options import DEFAULTS, ReadOptions
 from core.incidents.places import read_places
 from core.incidents.reading import sheet_notes
 from core.incidents.rows import selected_rows
-from core.incidents.times import read_times, with_date_order
+from core.incidents.times import date_order, read_times
 from core.incidents.values import identifiers, known
 
 
@@ -40,8 +40,8 @@ def _sites(cells: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
     column_of, notes = proposal.column_of, sheet_notes(cells)
     sites = read_places(cells, column_of, options, {}, notes).drop(columns="problem")
     if has_date(proposal):
-        options = with_date_order(cells, column_of, options)
-        sites = sites.join(read_times(cells, column_of, options, {}))
+        day_first = date_order(cells, column_of, options.day_first, {}, notes)
+        sites = sites.join(read_times(cells, column_of, day_first, {}, notes))
         # One series' few crimes cannot show whether they are really in UTC, and no profile depends on the hour.
         sites = in_local_time(sites, judge_clocks(sites, options, {REALLY_UTC: True}, notes))
     else:

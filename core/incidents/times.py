@@ -1,27 +1,64 @@
 """Each row's from-to window as it is written, from whichever date and time columns a file has."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from core.incidents.dates import DAY_S, decide_day_first, month_number, read_clocks, read_stamps, steady_shift_h
-from core.incidents.options import Formats, ReadOptions
-from core.incidents.values import by_value, flags, plain_numbers
+from core.incidents.dates import (
+    DAY_S,
+    UndecidedOrderError,
+    decide_day_first,
+    month_number,
+    read_clocks,
+    read_stamps,
+    steady_shift_h,
+)
+from core.incidents.options import Formats
+from core.incidents.table import Incidents
+from core.incidents.values import by_value, flags, known, plain_numbers
+from core.words import counted
 
+DAY_FIRST = "day first"
+"""A key in `ReadOptions.formats`."""
+AS_USUAL = "The dates could be read either way, and are read as in earlier files"
 TIME_COLUMNS = ["occurred_from", "occurred_to", "hour_known", "hour_is_sure", "from_offset_s", "to_offset_s"]
 """`hour_is_sure` marks a midnight that cannot be a dummy. An offset is from UTC, where a time carries one."""
 
 
-def with_date_order(cells: pd.DataFrame, column_of: Mapping[str, str], options: ReadOptions) -> ReadOptions:
-    """The options with day-first or month-first settled for the whole file, as `read_times` needs them."""
+def date_order(
+    cells: pd.DataFrame,
+    column_of: Mapping[str, str],
+    stated: bool | None,
+    formats: Formats,
+    notes: list[str],
+    held: Incidents | None = None,
+) -> bool:
+    """Whether the day comes first: by the analyst's word, the file's own dates, or else the dataset's usual order."""
     own = [cells[column_of[role]] for role in ("occurred_from", "occurred_to") if role in column_of]
-    return replace(options, day_first=decide_day_first(own, (cells[name] for name in cells), options.day_first))
+    try:
+        found = decide_day_first(own, (cells[name] for name in cells), stated)
+    except UndecidedOrderError as error:
+        if (usual := formats.get(DAY_FIRST)) is None or (held and _fits_worse(own[0], usual, held)):
+            raise
+        notes.append(f"{AS_USUAL}: in {error.example}, the {'day' if usual else 'month'} comes first.")
+        return usual
+    if found is not None and (stated is not None or formats.get(DAY_FIRST) is None):
+        formats[DAY_FIRST] = found
+    return bool(found)
+
+
+def _fits_worse(dates: pd.Series, day_first: bool, held: Incidents) -> bool:
+    """Whether this order puts the dates over a month outside the dataset's period, and the other much nearer."""
+    believed = held.table.loc[~held.table["doubtful_date"], "occurred_from"]
+    first_s, last_s = believed.iloc[[0, -1]].to_numpy().astype(int)
+    readings = (read_stamps(dates, order)["day_s"] for order in (day_first, not day_first))
+    outside_s, other_s = ((day_s - day_s.clip(first_s, last_s)).abs().mean() for day_s in readings)
+    return bool(outside_s > max(31 * DAY_S, 2 * other_s))
 
 
 def read_times(
-    cells: pd.DataFrame, column_of: Mapping[str, str], options: ReadOptions, formats: Formats
+    cells: pd.DataFrame, column_of: Mapping[str, str], day_first: bool, formats: Formats, notes: list[str]
 ) -> pd.DataFrame:
     """The `TIME_COLUMNS` of every row; NaT where there is no readable date.
 
@@ -30,13 +67,12 @@ def read_times(
     given = {role: cells[name] for role, name in column_of.items()}
     if "occurred_from" not in given:
         given["occurred_from"] = _date_from_parts(given)
-    day_first = bool(options.day_first)
-    start = _moments(given["occurred_from"], given.get("time_from"), day_first, formats)
+    start = _moments(given["occurred_from"], given.get("time_from"), day_first, formats, notes)
     if "minute" in given:
         minutes = plain_numbers(given["minute"])
         start["clock_s"] += 60 * minutes.where(minutes.between(0, 59) & (start["clock_s"] % 3600 == 0), 0)
     blank = pd.Series("", index=cells.index, dtype="str")
-    end = _moments(given.get("occurred_to", blank), given.get("time_to"), day_first, formats)
+    end = _moments(given.get("occurred_to", blank), given.get("time_to"), day_first, formats, notes)
     end["clock_s"] = end["clock_s"].fillna(start["until_s"])
     windows = _windows(start, end)
     if "hour_known" in given:
@@ -50,11 +86,15 @@ def _date_from_parts(given: Mapping[str, pd.Series]) -> pd.Series:
     return ("20" + year).where(year.str.len() == 2, year).str.cat(month.fillna("?") + day, sep="-").str.rstrip("-")
 
 
-def _moments(dates: pd.Series, times: pd.Series | None, day_first: bool, formats: Formats) -> pd.DataFrame:
+def _moments(
+    dates: pd.Series, times: pd.Series | None, day_first: bool, formats: Formats, notes: list[str]
+) -> pd.DataFrame:
     """One end of the window. A time column is local time, and wins over the clock that its date column carries."""
     stamps = read_stamps(dates, day_first).assign(until_s=np.nan)
+    _note_unread(dates, stamps["day_s"], "dates", notes)
     if times is not None:
         clocks, stamped_s = read_clocks(times, formats), stamps["clock_s"]
+        _note_unread(times, clocks["clock_s"], "times", notes)
         key = f"hours ahead: {dates.name} of {times.name}"
         if key not in formats and stamped_s.nunique() > 2:
             formats[key] = steady_shift_h(stamped_s, clocks["clock_s"])
@@ -72,6 +112,12 @@ def _moments(dates: pd.Series, times: pd.Series | None, day_first: bool, formats
         stamps["until_s"] = clocks["until_s"]
     stamps.loc[stamps["days"] > 1, "clock_s"] = np.nan
     return stamps.assign(offset_s=stamps["offset_s"].where(stamps["clock_s"].notna()))
+
+
+def _note_unread(cells: pd.Series, values: pd.Series, kind: str, notes: list[str]) -> None:
+    if len(unread := known(cells[values.isna() & (cells != "")]).dropna()):
+        where = f'{counted(len(unread), "row")} of "{cells.name}"'
+        notes.append(f'Not read as {kind}: {where}, such as "{unread.min()[:40]}".')
 
 
 def _windows(start: pd.DataFrame, end: pd.DataFrame) -> pd.DataFrame:

@@ -20,6 +20,7 @@ _UNKNOWN = (
 )
 _NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
+ROUNDED_ID = r"\d(?:[.,]\d{1,6})?[eE]\+\d+"
 YES = frozenset({"y", "yes", "true", "t", "si", "sí", "sim", "oui", "ja"})
 NO = frozenset({"n", "no", "false", "f", "não", "nao", "non", "nein", "nee"})
 
@@ -92,7 +93,7 @@ def numbers(cells: pd.Series) -> pd.Series:
 def identifiers(cells: pd.Series) -> pd.Series:
     """Ids as text. Placeholders, and numbers that a spreadsheet has rounded to "2.02E+11", identify nothing."""
     cells = rewrite(known(cells), r"^(\d+)\.0+$", r"\1")
-    return cells.mask(cells.str.fullmatch(r"(?i)\d(?:[.,]\d{1,6})?E\+\d+|none|pending"))
+    return cells.mask(cells.str.fullmatch(rf"(?i){ROUNDED_ID}|none|pending"))
 
 
 def flags(cells: pd.Series) -> np.ndarray:

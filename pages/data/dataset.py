@@ -4,6 +4,7 @@ import dash_mantine_components as dmc
 from dash import Input, Output, State, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
+from components.arrivals import arrival_notes
 from components.controls import EVERY_WORD, offence_options
 from components.known_series import known_series_panel
 from components.markup import markup
@@ -60,6 +61,7 @@ def _summary(latest: Version) -> Component:
     return panel(
         latest.name,
         html.Div(figures, className="row"),
+        *arrival_notes(latest),
         note("This dataset is fictional: it was generated to show what Throughline does.")
         if latest.fictional
         else None,

@@ -8,7 +8,6 @@ import flask
 from dash import Input, Output, State, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
-from components.arrivals import arrival_notes
 from components.panels import note, panel
 from components.routing import link, navigate
 from components.server.access import Role, audit, callback, current_user, notify, read_only, route
@@ -32,14 +31,15 @@ def last_import_panel(latest: Version, history: list[Version]) -> Component | No
     """Of the import that the dataset now stands on, which after an undo is the one before."""
     if not (report := datasets.report(current_workspace(), latest)):
         return None
-    made = next(each for each in history if each.number == latest.previous + 1)
+    made, *earlier = (each for each in history if each.number <= latest.previous + 1)
+    read = next((each for each in (made, *earlier) if each.file_name), made)
     columns = [
         {"name": name, "role": role, "why": why, "barred": why in (PROTECTED, PERSONAL), "samples": []}
         for name, role in report["roles"].items()
         for why in [report["why"].get(name, "")]
     ]
     did = f"{counted(made.added, 'incident')} added and {made.amended:,} amended."
-    rejected = html.A("Download rejected rows", href=f"/download/rejected/{made.id}", download="", className="button")
+    rejected = html.A("Download rejected rows", href=f"/download/rejected/{read.id}", download="", className="button")
     undo = dmc.Button("Undo", id="data-undo", variant="default", disabled=read_only() or not latest.previous)
     warning = html.P(
         f"{latest.name} goes back to version {latest.previous}: it loses {counted(made.added, 'added incident')}, "
@@ -48,15 +48,18 @@ def last_import_panel(latest: Version, history: list[Version]) -> Component | No
     confirm = dmc.Button("Undo it", id="data-undo-confirm", mt="md")
     return panel(
         "Last import",
-        *arrival_notes(latest),
-        note(did if made.file_name else f"{made.change}: {did}"),
+        note(
+            did
+            if made is read
+            else f"Since then: {made.change.lower()}, which amended {counted(made.amended, 'incident')}."
+        ),
         account_of_rows(report),
         _code_book(latest),
         html.Details([html.Summary("Columns"), column_roles(columns, editable=False)]),
         dmc.Modal([warning, confirm], id="data-undo-dialog", title="Undo the last import?"),
         dcc.Store("data-version", data=latest.id),
-        term=made.file_name,
-        actions=[*[rejected] * made.has_rejected_rows, undo],
+        term=read.file_name,
+        actions=[*[rejected] * read.has_rejected_rows, undo],
     )
 
 

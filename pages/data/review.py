@@ -52,11 +52,11 @@ def resume(upload_id: str | None) -> bool:
     return False
 
 
-@callback(Input("data-upload", "data"), role=Role.ANALYST, writes=True)
-def begin(upload: dict[str, str]) -> None:
-    """Preview a new upload in place of any other."""
-    for upload_id in annotated_uploads(current_workspace(), current_user().name):
-        discard_upload(current_workspace(), upload_id)
+@callback(Input("data-upload", "data"), _SHOWN, role=Role.ANALYST, writes=True)
+def begin(upload: dict[str, str], shown: dict[str, Any] | None) -> None:
+    """Preview a new upload in place of the one on this page."""
+    if shown:
+        discard_upload(current_workspace(), shown["upload_id"])
     set_props("data-shown", {"data": None})
     set_props("data-review", {"hidden": True})
     set_props("data-dataset", {"hidden": False})

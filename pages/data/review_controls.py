@@ -15,6 +15,7 @@ from core.incidents.judging.clocks import REALLY_UTC
 from core.incidents.lookups import read_code_book, read_groups
 from core.incidents.options import ReadOptions
 from core.incidents.places import NEEDS_CRS
+from core.incidents.times import AS_USUAL
 from core.storage.uploads import read_once
 from core.storage.workspace import current_workspace
 from core.words import counted
@@ -28,7 +29,7 @@ def show_questions(preview: dict[str, Any], draft: Draft, answer: Answer | None,
     options, report = draft.options, preview.get("report", {})
     lasting = {
         "crs": answer is Answer.CRS or options.crs or NEEDS_CRS in report.get("reasons", ()),
-        "order": answer is Answer.DATE_ORDER or (options.day_first is not None and not options.roles),
+        "order": answer is Answer.DATE_ORDER or options.day_first is not None or AS_USUAL in str(report.get("notes")),
         "utc": answer is Answer.TIME_ZONE,
     }
     now = [name for name, needed in lasting.items() if needed or name in asked]

@@ -10,10 +10,11 @@ from core.casework.datasets import arrivals, datasets
 from core.casework.datasets.datasets import Version
 from core.casework.datasets.versioning import VersionNote, add_version, create_dataset
 from core.errors import Answer, InputError
-from core.incidents.changes import Changes, changes_between
 from core.incidents.options import DEFAULTS, ReadOptions
 from core.incidents.reading import Reading, read_again, read_export
 from core.incidents.records import Records
+from core.incidents.times import DAY_FIRST
+from core.incidents.updating.changes import Changes, changes_between
 from core.progress import Progress, silent
 from core.storage.workspace import Workspace
 from core.words import counted, in_sentence, listed
@@ -104,7 +105,8 @@ def change_reading(workspace: Workspace, latest: Version, change: str, user: str
 def _asked_for(options: ReadOptions, before: ReadOptions) -> bool:
     """Whether these options change the way of reading, and so are meant to change what is held."""
     recast = any(before.roles.get(name, ("",))[0] != role for role, name in options.columns)
-    return recast or replace(options, columns=()) != before
+    reordered = options.day_first not in (None, before.formats.get(DAY_FIRST))
+    return recast or reordered or replace(options, columns=(), day_first=None) != before
 
 
 def _refuse_sweeping(changes: Changes) -> None:

@@ -122,15 +122,15 @@ def _cells(workspace: Workspace, upload_id: str, draft: Draft | None) -> tuple[s
 
 
 def _usual_dataset(workspace: Workspace, cells: pd.DataFrame) -> Version | None:
-    """The dataset whose columns are most like these; of equals, the one last changed."""
-    header = set(map(words_of, cells))
-
-    def likeness(latest: Version) -> float:
-        known = set(map(words_of, datasets.reading_options(workspace, latest).roles))
-        return len(header & known) / len(header | known)
-
-    alike = {each: likeness(each) for each in datasets.list_datasets(workspace) if not each.fictional}
-    return max((each for each in alike if alike[each] >= _SAME_EXPORT), key=alike.__getitem__, default=None)
+    """Of the datasets with columns like these, the one that holds most of the file's ids, else the most alike."""
+    header, fits = {words_of(name): name for name in cells}, {}
+    for latest in datasets.list_datasets(workspace):
+        roles = {words_of(name): role for name, (role, _) in datasets.reading_options(workspace, latest).roles.items()}
+        if (likeness := len(header.keys() & roles) / len(header.keys() | roles)) >= _SAME_EXPORT:
+            ids = [cells[name] for words, name in header.items() if roles.get(words) == "incident_id"]
+            held = datasets.ledger(workspace, latest.dataset_id).ids(latest.number)
+            fits[latest] = sum(among(column, held).sum() for column in ids), likeness
+    return max(fits, key=fits.__getitem__, default=None)
 
 
 def _free_name(workspace: Workspace, file_name: str) -> str:

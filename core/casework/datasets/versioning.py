@@ -83,7 +83,9 @@ def add_version(
     with workspace.transaction() as db:
         if datasets.latest_version(workspace, dataset_id).id != latest.id:
             raise OvertakenError
-        db.execute(ledgers.update().filter_by(dataset_id=dataset_id).values(ledger._asdict()))
+        # Replaced rather than updated, so that SQLite writes the new blobs into the pages that the old ones free.
+        db.execute(ledgers.delete().filter_by(dataset_id=dataset_id))
+        db.execute(ledgers.insert().values(dataset_id=dataset_id, **ledger._asdict()))
         db.execute(dataset_versions.insert().values(dataset_id=dataset_id, number=number, created_by=user, **row))
         db.execute(schema.datasets.update().filter_by(id=dataset_id).values(updated_at=schema.now()))
         stale = dataset_versions.update().filter_by(dataset_id=dataset_id, number=number - REJECTED_ROWS_KEPT)

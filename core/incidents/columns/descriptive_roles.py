@@ -15,6 +15,7 @@ from core.incidents.values import words_of
 PEOPLE_OFF = "suspect and victim details are switched off"
 PEOPLE_ON = "suspect and victim details are switched on"
 EMPTY = "empty"
+UNIFORM = "the same in every row"
 _ANY = re.compile("")
 _OUTCOME = v.any_word("arrest* status outcome* dispos* clear* recover* count number date time by")
 _OUTCOME_VALUES = v.any_word("open closed cleared arrest* pending inactive active unfounded suspended charged invest*")
@@ -165,6 +166,6 @@ def _why_not_mo(column: Column) -> str:
         "a measurement or a reference number": column.numeric
         and not list_separator(column.counts, column.words)
         and (len(column.counts) > 40 or column.counts.max() == 1 or not column.within(0, 9999)),
-        "the same in every row": len(column.sample) >= 20 and column.filled > 0.95 and _is_uniform(column),
+        UNIFORM: len(column.sample) >= 20 and column.filled > 0.95 and len(column.counts) == 1,
     }
     return next((why for why, holds in reasons.items() if holds), "")

@@ -13,6 +13,10 @@ from core.incidents.columns.proposal import Proposal
 from core.incidents.places import coordinates, is_projected, match_level_m, split_points
 from core.words import listed
 
+_GEOCODERS_OWN = (
+    r"(?i)(?:point|street|sub)_?(?:ad|int|name)|rooftop|range_|geometric|locality|postal|.*(?:centroid|exact)"
+)
+"""Levels of match that could not be kinds of premises."""
 _ROWS_COMPARED = 500
 _AGREE_DEGREES = 0.01
 """Room for a copy that is rounded to two decimals."""
@@ -50,7 +54,7 @@ class _Form:
 def find_place(proposal: Proposal) -> None:
     """Degrees in two columns, then degrees in one, then projected coordinates, which need a CRS."""
     levels = (c for c in proposal.free() if c.values and all(match_level_m(value) is not None for value in c.values))
-    proposal.offer("precision_m", (column for column in levels if column.says(v.MATCH)))
+    proposal.offer("precision_m", (c for c in levels if c.says(v.MATCH) and c.share(_GEOCODERS_OWN)))
     taken = proposal.column_of.keys()
     if "point" in taken or {"latitude", "longitude"} <= taken:
         return

@@ -13,13 +13,17 @@ PERSONAL = "name or contact detail"
 
 @dataclass
 class Proposal:
-    """Each column's role and, where that is not obvious, why. `question` is what only the analyst can settle."""
+    """Each column's role and, where that is not obvious, why. `question` is what only the analyst can settle.
+
+    `lacking` are roles that the dataset has, and for which this file has no column or an empty one.
+    """
 
     columns: list[Column]
     roles: dict[str, str] = field(default_factory=dict)
     why: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     question: InputError | None = None
+    lacking: set[str] = field(default_factory=set)
 
     @property
     def with_reasons(self) -> dict[str, tuple[str, str]]:

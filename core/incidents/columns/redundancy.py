@@ -66,6 +66,10 @@ def _nearest_neighbours(points: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 def drop_copies(proposal: Proposal, proposed: list[Column]) -> None:
     """Keep one of a code and its description, so that one fact is not counted twice. Words win over codes."""
     kept = [c for c in proposal.columns if c not in proposed and proposal.roles[c.name] in ("offence", *FIELD_ROLES)]
+    # What the analyst has set to Ignored must not come back as its twin.
+    kept += [
+        c for c in proposal.columns if proposal.roles[c.name] == "ignored" and c.name not in proposal.why and c.values
+    ]
     for column in sorted(proposed, key=lambda c: (not c.wordy, c.says(v.CODE), -len(c.counts), c.words)):
         original = next((other for other in kept if _is_copy(column, other)), None)
         if original:

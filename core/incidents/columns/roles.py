@@ -4,13 +4,13 @@ import pandas as pd
 
 from core.errors import Answer, InputError
 from core.incidents.columns.column import Column, find_column, profile_columns
-from core.incidents.columns.descriptive_roles import EMPTY, PEOPLE_OFF, PEOPLE_ON, describe_rest
+from core.incidents.columns.descriptive_roles import EMPTY, PEOPLE_OFF, PEOPLE_ON, UNIFORM, describe_rest
 from core.incidents.columns.id_role import find_id
 from core.incidents.columns.place_roles import find_place
 from core.incidents.columns.proposal import PERSONAL, PROTECTED, Proposal
 from core.incidents.columns.time_roles import find_times
 from core.incidents.formats.cells import OVERFLOW
-from core.incidents.options import ROLES, SHARED_ROLES, ReadOptions, rivals
+from core.incidents.options import FIELD_ROLES, ROLES, SHARED_ROLES, ReadOptions, rivals
 from core.incidents.values import words_of
 from core.words import listed
 
@@ -25,7 +25,10 @@ def propose_roles(cells: pd.DataFrame, options: ReadOptions) -> Proposal:
     proposal = Proposal(profile_columns(cells.drop(columns=OVERFLOW, errors="ignore")))
     remembered = _remembered(options)
     for column in proposal.columns:
-        why = remembered[column.name][1] if column.name in remembered else _why_barred(column)
+        role, why = remembered.get(column.name, ("", ""))
+        # A few rows of an ordinary field can look like a protected trait, so they must have its full variety.
+        if not role or (role in FIELD_ROLES and len(column.counts) >= 3):
+            why = _why_barred(column)
         if why in (PROTECTED, PERSONAL):
             proposal.ignore(column, why)
     _apply_choices(proposal, options)
@@ -90,6 +93,8 @@ def _apply_remembered(proposal: Proposal, remembered: dict[str, tuple[str, str]]
     for column in proposal.free():
         if column.name in remembered:
             role, why = remembered[column.name]
+            if why == UNIFORM and len(column.counts) > 1:
+                continue
             if role in displaced or role in proposal.column_of:
                 role, why = "ignored", "another column has its role"
             proposal.roles[column.name] = role
@@ -101,6 +106,8 @@ def _note_differences(proposal: Proposal, remembered: dict[str, tuple[str, str]]
         return
     used = {name: role for name, (role, _) in remembered.items() if role != "ignored"}
     lacking = [name for name, role in used.items() if name not in proposal.roles and role not in proposal.column_of]
+    empty = {column.name for column in proposal.columns if column.is_empty}
+    proposal.lacking = {used[name] for name in (*lacking, *empty.intersection(used))}
     if lacking:
         proposal.notes.append(
             f"This file lacks {listed(lacking)}, which held incidents keep and new ones will not have."

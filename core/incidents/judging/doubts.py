@@ -8,12 +8,11 @@ import pandas as pd
 
 from core.incidents.options import ReadOptions
 from core.incidents.places import AREA_M, Extent
-from core.words import counted, day
+from core.words import counted, day, some_of
 
 _UNUSED = "left out of detection and profiling"
 _NO_ADDRESS = r"(?i)unknown|\bunk\b|nk.loc|no (?:location|address)|protect privacy|redacted|withheld"
 _AXES = ["latitude", "longitude"]
-_NAMED = 5
 _STEADY_RUN = 4
 """So many more incidents soon after one show that the records had begun."""
 
@@ -35,9 +34,8 @@ def judge_doubts(table: pd.DataFrame, options: ReadOptions, notes: list[str]) ->
         notes.append(f"Placed only to a town or district, {_UNUSED}: {counted(count, 'incident')}.")
     days = None if options.trust_dates else _believable_days(np.sort(_days(table)))
     if len(strays := table[_outside(table, days)].sort_values(["occurred_from", "incident_id"])):
-        named = [f"{row.incident_id} ({day(row.occurred_from)})" for row in strays.head(_NAMED).itertuples()]
-        more = f" and {len(strays) - _NAMED:,} more" * (len(strays) > _NAMED)
-        notes.append(f"Dates in the future or far outside the rest, {_UNUSED}: {', '.join(named)}{more}.")
+        named = [f"{row.incident_id} ({day(row.occurred_from)})" for row in strays.itertuples()]
+        notes.append(f"Dates in the future or far outside the rest, {_UNUSED}: {some_of(named)}.")
     return Doubts(points, days, not options.trust_places)
 
 

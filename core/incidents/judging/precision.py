@@ -51,7 +51,7 @@ def with_precision(table: pd.DataFrame, precision: Precision) -> pd.DataFrame:
     metres = np.fmax(table["precision_m"], precision.snapped_m or np.nan)
     for decimals in precision.decimals:
         metres = np.fmax(metres, np.where(_on_grid(table, decimals), _cell_m(decimals), np.nan))
-    return table.assign(precision_m=metres.where(table["latitude"].notna()))
+    return table.assign(precision_m=metres.where(table["latitude"].notna() & (metres > 0)))
 
 
 def _cell_m(decimals: int) -> float:

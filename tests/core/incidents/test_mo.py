@@ -119,3 +119,24 @@ def test_bare_codes_are_named_until_they_have_a_book_or_are_vouched_for(read):
     assert read(codes).report.bare_codes == ["mo_codes"]
     assert read(codes, code_book={"A71": "Pried", "A72": "Kicked"}).report.bare_codes == []
     assert read(codes, vouched_for=("mo_codes",)).report.bare_codes == []
+
+
+def test_a_column_of_makes_is_still_screened_for_plain_traits_and_contacts(read):
+    values = ["Muslim", "Swift", "a@example.org", *"ABCDEF"]
+    assert column(read({"target_make": values}), "mo:target_make")[:3] == [None, "Swift", None]
+
+
+def test_kinds_of_premises_are_not_a_geocoders_levels(read):
+    assert scored(read({"location_type": ["Street", "Building", "Intersection"]})) == ["location_type"]
+
+
+def test_a_book_of_other_codes_is_refused_though_a_few_match(read):
+    codes = {"mo_codes": [f"{code} 5" for code in range(10, 50)]}
+    with pytest.raises(InputError, match="only 2 of the incidents' 41 codes"):
+        read(codes, code_book={str(code): "Arson" for code in range(48, 60)})
+    assert "explains 1 of" in read(codes, code_book={"5": "Pried"}).report.notes[0]
+
+
+def test_an_ignored_column_does_not_come_back_as_its_code(read):
+    weapons = {"weapon_desc": ["Knife", "Pistol"] * 5, "weapon_cd": [200, 102] * 5}
+    assert scored(read(weapons, columns=(("ignored", "weapon_desc"),))) == []

@@ -214,3 +214,11 @@ def test_impossible_dates_are_rejected(read):
     good = [f"2024-03-{n:02}" for n in range(1, 9)]
     report = read({"date": [*good, "2024-02-30", "1900-01-01", "1015-03-02", "soon", "2024-03-01 27:00"]}).report
     assert (report.kept, report.reasons) == (8, {"no readable date": 5})
+
+
+def test_a_start_or_a_time_that_cannot_be_read_is_named(read):
+    columns = {"date": ["2024-03-05"] * 4 + ["2200-03-05"], "date_to": ["2024-03-05"] * 5}
+    assert read(columns | {"time": ["0930", "1015", "2130", "2790", "n/a"]}).report.notes == [
+        'Not read as dates: 1 row of "date", such as "2200-03-05".',
+        'Not read as times: 1 row of "time", such as "2790".',
+    ]

@@ -62,8 +62,10 @@ def _ledger(dataset_id: str) -> None:
     from core.storage.ledger import Ledger
 
     db, ledger, report, previous = op.get_bind(), Ledger(), dict[str, Any](), 0
-    presets = map(json.loads, db.scalars(text("SELECT body FROM column_presets ORDER BY created_at DESC")).all())
-    chosen: dict[str, Any] = next((preset["options"] for preset in presets if preset["dataset_id"] == dataset_id), {})
+    presets = [
+        json.loads(body) for body in db.scalars(text("SELECT body FROM column_presets ORDER BY created_at DESC"))
+    ]
+    presets.sort(key=lambda preset: preset["dataset_id"] != dataset_id)
     versions = text("SELECT id, number, body FROM dataset_versions WHERE dataset_id = :id ORDER BY number")
     for version_id, number, stored in db.execute(versions, {"id": dataset_id}).all():
         body = json.loads(stored)
@@ -71,7 +73,7 @@ def _ledger(dataset_id: str) -> None:
         report = own_report | {"bare_codes": []} if own_report else report
         previous = number - 1 if body["change"] == "Export added" else previous
         content = db.scalar(text("SELECT incidents FROM dataset_versions WHERE id = :id"), {"id": version_id})
-        ledger = ledger.with_version(_records(content, chosen, report), report)
+        ledger = ledger.with_version(_records(content, _chosen(presets, dataset_id, report), report), report)
         body |= {"previous": previous, "rejected": own_report.get("rejected", 0)}
         db.execute(
             text("UPDATE dataset_versions SET body = :b WHERE id = :id"), {"b": json.dumps(body), "id": version_id}
@@ -83,18 +85,31 @@ def _ledger(dataset_id: str) -> None:
     db.execute(insert, {"id": dataset_id, **ledger._asdict()})
 
 
+def _chosen(presets: list[dict[str, Any]], dataset_id: str, report: dict[str, Any]) -> dict[str, Any]:
+    """The options remembered for the dataset or, if another dataset has since taken over its header, for that."""
+    from core.incidents.judging.clocks import REALLY_UTC
+
+    # Release 0.1.0 took every time marked as UTC for UTC unless told not to, and later files must be read likewise.
+    converted = "converted to local time" in str(report.get("notes"))
+    for preset in presets:
+        if preset["dataset_id"] == dataset_id:
+            return preset["options"] | {"formats": {REALLY_UTC: True} if converted else {}}
+        if {name for _, name in preset["options"]["columns"]} <= report.get("roles", {}).keys():
+            return preset["options"] | {"time_zone": None, "formats": {REALLY_UTC: converted}}
+    return {"formats": {REALLY_UTC: converted}}
+
+
 def _records(content: bytes, chosen: dict[str, Any], report: dict[str, Any]) -> "Records":
     import pandas as pd
 
-    from core.incidents.judging.clocks import REALLY_UTC
     from core.incidents.options import ReadOptions
     from core.incidents.records import records_of
     from core.incidents.table import Incidents, MoField
+    from core.incidents.times import DAY_FIRST
 
     table = pd.read_parquet(io.BytesIO(content))
     fields, table.attrs = [MoField(**field) for field in table.attrs["fields"]], {}
     roles = {name: (role, report["why"].get(name, "")) for name, role in report.get("roles", {}).items()}
-    # Release 0.1.0 took every time marked as UTC for UTC, and later files must be read as the held ones were.
-    formats = {REALLY_UTC: True} if "converted to local time" in str(report.get("notes")) else {}
-    options = ReadOptions.from_json(chosen | {"columns": (), "roles": roles, "formats": formats})
+    formats = chosen["formats"] | {DAY_FIRST: chosen.get("day_first")}
+    options = ReadOptions.from_json(chosen | {"columns": (), "day_first": None, "roles": roles, "formats": formats})
     return records_of(Incidents.build(table, fields), options)

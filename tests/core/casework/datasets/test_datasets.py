@@ -2,16 +2,18 @@ import io
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from core.casework.datasets import datasets
 from core.casework.datasets.arrivals import last_arrival
 from core.casework.datasets.importing import change_reading
 from core.casework.datasets.reviewing import import_upload, load_draft, preview_upload, save_draft
-from core.casework.datasets.versioning import choose_offences, undo_import
+from core.casework.datasets.versioning import choose_offences, create_dataset, undo_import
 from core.casework.exploring import EVERYTHING, Exploration, save_filter
 from core.errors import InputError
 from core.geography.bounds import Bounds
+from core.incidents.options import ReadOptions
 from core.incidents.reading import read_export
 from core.progress import silent
 from core.storage.uploads import stage_upload, staged_upload
@@ -249,3 +251,11 @@ def test_pages_of_rows_are_newest_first_unless_sorted(workspace):
     found = Exploration.of(workspace, load_file(workspace, MONDAY).id, EVERYTHING)
     assert [(row["incident_id"], row["latitude"]) for row in found.page(0, 2)] == [("4", "None"), ("3", "Known")]
     assert [row["offence"] for row in found.page(0, 1, "offence", descending=True)] == ["Theft"]
+
+
+def test_a_file_is_offered_to_the_dataset_that_holds_its_incidents(workspace):
+    first = load_file(workspace, MONDAY)
+    create_dataset(
+        workspace, "Later", read_export(pd.read_csv(io.StringIO(TUESDAY)).tail(2), ReadOptions(day_first=True)).records
+    )
+    assert preview_upload(workspace, silent, upload_id=upload(workspace, MONDAY))["version_id"] == first.id

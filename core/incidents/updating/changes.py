@@ -35,7 +35,9 @@ def changes_between(before: Incidents | None, after: Incidents, in_file: pd.Inde
     if before is None:
         return Changes(len(after))
     old, new = before, after.take(after.rows_of(before.ids))
-    parts = _PARTS | {each.label: [each.column] for each in (*old.fields, *new.fields)}
+    parts = dict(_PARTS)
+    for column, label in {each.column: each.label for each in (*old.fields, *new.fields)}.items():
+        parts[f"{column.removeprefix('mo:')} (M.O.)" if label in parts else label] = [column]
     differing = pd.DataFrame({label: _differ(old.table, new.table, names) for label, names in parts.items()})
     amended, repeated = differing.any(axis=1).to_numpy(), among(old.ids, in_file)
     counts = differing.sum().sort_values(ascending=False, kind="stable")

@@ -7,9 +7,10 @@ import pandas as pd
 import pytest
 
 from core.errors import InputError
-from core.incidents.changes import changes_between
 from core.incidents.options import ReadOptions
 from core.incidents.reading import read_export
+from core.incidents.times import DAY_FIRST
+from core.incidents.updating.changes import changes_between
 
 KINDS = ["numbered", "unnumbered", "several rows", "utc"]
 
@@ -79,8 +80,8 @@ def test_any_slice_of_a_datasets_own_rows_changes_nothing(kind, seed):
 @pytest.mark.parametrize("kind", KINDS)
 def test_any_split_into_overlapping_imports_equals_one_import(kind, seed):
     rows, rng = export(kind, seed), np.random.default_rng(seed)
-    # Two rows with no id that are alike in time, place and offence cannot be told from one row sent twice.
-    rows = rows if "case_no" in rows else rows.drop_duplicates(["date", "lat"])
+    if "case_no" not in rows:  # Second crimes at one time and place.
+        rows = pd.concat([rows, rows[::15].assign(stolen="Bike")]).sort_index(kind="stable")
     rows = rows.sample(frac=1, random_state=seed) if seed % 2 else rows
     cuts = [0, *sorted(rng.integers(120, len(rows), 4)), len(rows)]
     parts = [rows.iloc[max(0, start - rng.integers(1, 60)) : end] for start, end in pairwise(cuts)]
@@ -114,9 +115,78 @@ def test_a_row_that_has_lost_its_place_or_date_keeps_the_held_one():
     assert (again.report.rejected, again.incidents.fingerprint) == (2, whole.incidents.fingerprint)
 
 
-def test_ids_that_lost_their_zeros_in_a_spreadsheet_are_the_same_incidents():
+@pytest.mark.parametrize("kind", ["numbered", "unnumbered"])
+def test_a_file_that_lacks_the_time_or_the_end_keeps_the_held_ones(kind):
+    rows = export(kind, 0).assign(date_to="13/04/2024")
+    whole, recent = add(rows), rows.tail(60)
+    for part in (recent.drop(columns="time"), recent.assign(time=""), recent.drop(columns="date_to")):
+        assert add(part, whole).incidents.fingerprint == whole.incidents.fingerprint
+
+
+def test_a_file_that_lacks_the_level_of_match_keeps_it():
+    rows = export("numbered", 0).assign(addr_type=["PointAddress"] * 390 + ["Locality"] * 10)
+    whole = add(rows)
+    assert add(rows.drop(columns="addr_type"), whole).incidents.fingerprint == whole.incidents.fingerprint
+    assert len(add(rows.assign(addr_type="PointAddress"), whole).incidents.located()) > len(whole.incidents.located())
+
+
+def test_unnumbered_rows_published_again_with_rounded_places_are_amended():
+    rows = export("unnumbered", 0)
+    found = changes(rows.round({"lat": 3, "lon": 3}), add(rows))
+    assert (found.added, list(found.fields)) == (0, ["Place"])
+
+
+def test_a_late_report_does_not_hide_that_an_export_repeats_its_recent_days():
+    rows = export("unnumbered", 0).reset_index(drop=True)
+    recent = pd.concat([rows.head(1).assign(lat=42.31), rows.tail(80)])
+    recent.loc[360, "stolen"] = "Bike"
+    found = changes(recent, add(rows))
+    assert (found.added, found.fields) == (1, {"Stolen": 1})
+
+
+def test_a_field_called_place_does_not_hide_a_move():
+    rows = export("numbered", 0).query("lat > 40").assign(place=lambda r: r["stolen"].str[:2])
+    assert list(changes(rows.assign(lat=rows["lat"] + 0.003), add(rows, columns=(("mo", "place"),))).fields) == [
+        "Place"
+    ]
+
+
+def test_a_column_that_turns_out_to_hold_a_protected_trait_leaves_the_dataset():
+    rows = export("numbered", 0).assign(grp=["White"] * 5 + ["White", "Black", "Hispanic", "Asian", "Other"] * 79)
+    first = add(rows.head(5))
+    assert "mo:grp" in first.records.rows
+    assert "mo:grp" not in add(rows, first).records.rows
+
+
+def test_a_column_that_was_the_same_throughout_is_read_once_it_varies():
+    rows = export("numbered", 0).assign(domestic=["N"] * 200 + ["Y", "N"] * 100)
+    assert add(rows, add(rows.head(200))).report.roles["domestic"] == "mo"
+
+
+def test_an_order_of_day_and_month_that_the_dataset_contradicts_is_asked_about():
     rows = export("numbered", 0)
-    found = changes(rows.assign(case_no=rows["case_no"].astype(int)).tail(20), add(rows))
+    whole, later = add(rows), rows.head(3).assign(case_no=["7", "8", "9"])
+    assert (
+        str(add(later.assign(date="07/03/2024"), whole).incidents.table["occurred_from"].max().date()) == "2024-03-07"
+    )
+    with pytest.raises(InputError, match="03/07/2024 could be day-first or month-first"):
+        add(later.assign(date="03/07/2024"), whole)
+    proved = add(later.assign(date="03/14/2024"), whole)
+    assert (proved.incidents.table["occurred_from"].max().day, proved.records.options.formats[DAY_FIRST]) == (14, True)
+
+
+def test_a_renamed_field_is_the_same_field_from_then_on():
+    rows = export("numbered", 0).assign(entry=["Door", "Window", "Roof", "Wall"] * 100)
+    renamed = rows.rename(columns={"entry": "way_in"})
+    held = add(renamed.tail(1), add(renamed[150:399], add(rows[:200])))
+    pd.testing.assert_frame_equal(content(held), content(add(rows)))
+
+
+@pytest.mark.parametrize("written", ["{}", "{:,}"])
+def test_ids_and_places_as_a_spreadsheet_saves_them_are_the_same_incidents(written):
+    rows = export("numbered", 0)
+    saved = rows.assign(case_no=rows["case_no"].astype(int).map(written.format)).round({"lat": 5, "lon": 5})
+    found = changes(saved.tail(20), add(rows))
     assert (found.added, found.amended, found.unchanged) == (0, 0, 20)
 
 
@@ -124,7 +194,9 @@ def test_a_number_used_again_next_year_leaves_its_first_incident_alone():
     rows = export("numbered", 0)
     whole, reused = add(rows), rows[rows["lat"] > 40].head(1).assign(date="20/01/2025", lat=42.2)
     assert (changes(reused, whole).added, changes(reused, whole).amended) == (1, 0)
-    assert changes(reused, add(reused, whole)).unchanged == 1
+    assert changes(reused.assign(lat=0, lon=0), whole).amended == 0
+    corrected = changes(reused.assign(date="21/01/2025"), add(reused, whole))
+    assert (corrected.added, corrected.fields) == (0, {"Time": 1})
 
 
 @pytest.mark.parametrize(
@@ -149,4 +221,7 @@ def test_a_dataset_keeps_its_numbering():
     with pytest.raises(InputError, match="keeps the incident numbers"):
         add(rows, add(rows), columns=(("incident_id", "status"),))
     assert changes(rows, add(rows.drop(columns="case_no"))).added == 0
-    assert changes(rows.drop(columns="case_no"), add(rows)).added == 0
+    with pytest.raises(InputError, match="lacks the column of the dataset's incident numbers"):
+        add(rows.drop(columns="case_no"), add(rows))
+    with pytest.raises(InputError, match=r"rounded the incident numbers of 400 rows, as in 1.02E\+10"):
+        add(rows.assign(case_no="1.02E+10"), add(rows))

@@ -1,0 +1,1 @@
+"""A later file among the rows that a dataset holds."""
