@@ -6,11 +6,12 @@ from dataclasses import replace
 import pandas as pd
 
 from core.errors import InputError
+from core.incidents.columns.roles import RENAMED
 from core.incidents.mo import codes_in, holds_bare_codes, read_field, screened, share_in_book
 from core.incidents.options import FIELD_ROLES, ReadOptions
 from core.incidents.records import Records, record_columns
 from core.incidents.table import TEXT_COLUMNS, MoField
-from core.incidents.values import among, by_value
+from core.incidents.values import among, by_value, words_of
 
 
 def joint_fields(
@@ -36,27 +37,19 @@ def joint_fields(
 def under_held_names(
     held: Records, rows: pd.DataFrame, in_file: tuple[MoField, ...], options: ReadOptions, notes: list[str]
 ) -> tuple[pd.DataFrame, tuple[MoField, ...], ReadOptions]:
-    """A new column with the values of the one field that the file lacks is that field, renamed."""
-    own, theirs = {field.name for field in held.incidents.fields}, {field.name for field in in_file}
-    lacking = {field.name: field for field in held.incidents.fields if field.name not in theirs}
-    formats, fields = dict(options.formats), []
+    """A new column with the values of one field that the file lacks is that field, renamed."""
+    fields, roles, renamed = {field.name: field for field in in_file}, dict(options.roles), {}
     for field in in_file:
-        key, values = f"renamed: {field.name}", rows[field.column].dropna()
-        if field.name not in own and key not in formats and values.nunique() > 2:
-            alike = [name for name, each in lacking.items() if each.kind == field.kind]
-            if (
-                len(
-                    alike := [
-                        name for name in alike if _share_held(values, held.rows[lacking[name].column], field) > 0.8
-                    ]
-                )
-                == 1
-            ):
-                formats[key] = alike[0]
-                notes.append(f'"{field.name}" has the values of "{alike[0]}", and is read as that field.')
-        fields.append(lacking.pop(formats.get(key, ""), field))
-        rows = rows.rename(columns={field.column: fields[-1].column})
-    return rows, tuple(fields), replace(options, formats=formats)
+        if field.name in held.options.roles or (values := rows[field.column].dropna()).nunique() <= 2:
+            continue
+        lacking = [each for each in held.incidents.fields if each.name not in fields and each.kind == field.kind]
+        if len(alike := [each for each in lacking if _share_held(values, held.rows[each.column], field) > 0.8]) == 1:
+            notes.append(f'"{field.name}" has the values of "{alike[0].name}", and is read as that field.')
+            del fields[field.name], roles[field.name]
+            fields[alike[0].name], renamed[words_of(field.name)] = alike[0], alike[0].name
+            rows = rows.rename(columns={field.column: alike[0].column})
+    formats = {**options.formats, RENAMED: options.formats.get(RENAMED, {}) | renamed} if renamed else options.formats
+    return rows, tuple(fields.values()), replace(options, roles=roles, formats=formats)
 
 
 def unscreened(records: Records) -> list[str]:

@@ -12,7 +12,7 @@ from core.incidents.fields import joint_fields, under_held_names, unscreened
 from core.incidents.formats.cells import Table, read_cells
 from core.incidents.judging.clocks import judge_clocks
 from core.incidents.merging import complete_ids, distinct_rows
-from core.incidents.options import DEFAULTS, ReadOptions
+from core.incidents.options import DEFAULTS, ROLES, SHARED_ROLES, ReadOptions
 from core.incidents.places import Extent
 from core.incidents.records import Records, judged
 from core.incidents.rows import FileRows, read_rows, rejected_rows
@@ -96,6 +96,7 @@ def interpret(
     rows = rows[rows["incident_id"].notna() | rows["occurred_from"].notna()]
     if held:
         rows, file_fields, options = under_held_names(held, rows, file_fields, options, notes)
+        notes += _header_notes(held.options, options, {*proposal.roles, *(field.name for field in file_fields)})
     fields, earlier, rows = joint_fields(held, rows, file_fields, options, notes)
     rows = distinct_rows(rows)
     if held:
@@ -139,6 +140,18 @@ def sheet_notes(cells: pd.DataFrame) -> list[str]:
     others = [name for name in sheets if name not in read]
     words = f"Read as one table: the sheets {listed(read)}." if len(read) > 1 else f"The sheet {read[0]} was read."
     return [words + f" Not read: {listed(others)}." * bool(others)]
+
+
+def _header_notes(before: ReadOptions, now: ReadOptions, present: set[str]) -> list[str]:
+    """The columns in use that a file lacks, and those that are new."""
+    used = {name: role for name, (role, _) in now.roles.items() if role != "ignored"}
+    supplied = {role for name, role in used.items() if name in present and role not in SHARED_ROLES}
+    lacking = listed([name for name, role in used.items() if name not in present and role not in supplied])
+    new = listed(
+        [f"{name} as {ROLES[role]}" for name, role in used.items() if before.roles and name not in before.roles]
+    )
+    notes = {f"This file lacks {lacking}, which held incidents keep and new ones will not have.": lacking}
+    return [note for note, names in (notes | {f"New to the dataset: {new}.": new}).items() if names]
 
 
 def _account(rows: pd.DataFrame, file: FileRows, first_file: bool) -> tuple[pd.Series, dict]:

@@ -12,7 +12,9 @@ from core.incidents.columns.time_roles import find_times
 from core.incidents.formats.cells import OVERFLOW
 from core.incidents.options import FIELD_ROLES, ROLES, SHARED_ROLES, ReadOptions, rivals
 from core.incidents.values import words_of
-from core.words import listed
+
+RENAMED = "renamed"
+"""A key in `ReadOptions.formats`: for the words of a column's new name, its old one."""
 
 
 def propose_roles(cells: pd.DataFrame, options: ReadOptions) -> Proposal:
@@ -21,6 +23,7 @@ def propose_roles(cells: pd.DataFrame, options: ReadOptions) -> Proposal:
     Columns of `cells` that the dataset knows take its spelling of their names.
     """
     spelling = {words_of(name): name for name in options.roles if name not in cells}
+    spelling |= {new: old for new, old in options.formats.get(RENAMED, {}).items() if old not in cells}
     cells.columns = [name if name in options.roles else spelling.pop(words_of(name), name) for name in cells]
     proposal = Proposal(profile_columns(cells.drop(columns=OVERFLOW, errors="ignore")))
     remembered = _remembered(options)
@@ -42,7 +45,8 @@ def propose_roles(cells: pd.DataFrame, options: ReadOptions) -> Proposal:
         find_id(proposal)
     describe_rest(proposal, options)
     proposal.roles = {column.name: proposal.roles[column.name] for column in proposal.columns}
-    _note_differences(proposal, remembered)
+    filled = {proposal.roles[column.name] for column in proposal.columns if not column.is_empty}
+    proposal.lacking = {role for role, _ in remembered.values()} - filled
     return proposal
 
 
@@ -99,20 +103,3 @@ def _apply_remembered(proposal: Proposal, remembered: dict[str, tuple[str, str]]
                 role, why = "ignored", "another column has its role"
             proposal.roles[column.name] = role
             proposal.why |= {column.name: why} if why else {}
-
-
-def _note_differences(proposal: Proposal, remembered: dict[str, tuple[str, str]]) -> None:
-    if not remembered:
-        return
-    used = {name: role for name, (role, _) in remembered.items() if role != "ignored"}
-    lacking = [name for name, role in used.items() if name not in proposal.roles and role not in proposal.column_of]
-    empty = {column.name for column in proposal.columns if column.is_empty}
-    proposal.lacking = {used[name] for name in (*lacking, *empty.intersection(used))}
-    if lacking:
-        proposal.notes.append(
-            f"This file lacks {listed(lacking)}, which held incidents keep and new ones will not have."
-        )
-    if new := [name for name, role in proposal.roles.items() if role != "ignored" and name not in remembered]:
-        proposal.notes.append(
-            f"New to the dataset: {listed([f'{name} as {ROLES[proposal.roles[name]]}' for name in new])}."
-        )

@@ -7,6 +7,7 @@ from core.incidents.merging import MADE_ID, WHEN_AND_WHERE
 from core.incidents.values import among, row_codes
 
 _IDENTITY = [*WHEN_AND_WHERE, "offence"]
+_DECIMALS = {"latitude": 5, "longitude": 5}
 _MOST_DAYS_CORRECTED = 7
 _ABSENT_ONE_IN = 30
 """A whole export lacks a few held incidents, since deleted at the source. A part of one lacks more."""
@@ -22,14 +23,14 @@ def matched(old: pd.DataFrame, new: pd.DataFrame, as_before: pd.DataFrame | None
     ids, identity = new["incident_id"], [name for name in _IDENTITY if name in new]
     unnumbered = may_be_unnumbered(old, new)
     # Rows share a key if they share an id or, having none, a time, a place and an offence.
-    old, new = (each.round({"latitude": 5, "longitude": 5}) for each in (old, new))
+    old, new = old.round(_DECIMALS), new.round(_DECIMALS)
     old["incident_id"] = old["incident_id"].mask(unnumbered)
     keys = row_codes(_keys(old, identity), _keys(new, identity))
     old, new = old.assign(key=keys[0]), new.assign(key=keys[1])
 
     repeats = paired(new, old, [name for name in new if name != "incident_id"])
     if as_before is not None:
-        earlier = as_before.loc[new.index[ids.isna()].difference(repeats.index)]
+        earlier = as_before.loc[new.index[ids.isna()].difference(repeats.index)].round(_DECIMALS)
         repeats = pd.concat([repeats, paired(earlier, old[unnumbered].drop(repeats, errors="ignore"), identity)])
     come, gone = new.drop(repeats.index), old.drop(repeats)
     if come.empty:

@@ -27,7 +27,7 @@ def read(tmp_path):
             plain = {
                 "incident_id": [f"A{row:04}" for row in range(count)],
                 "date": ["2024-03-05 10:00"] * count,
-                "latitude": [42.300001 + row % 97 / 1000 for row in range(count)],
+                "latitude": [42.300037 + row % 97 / 1000 for row in range(count)],
                 "longitude": [-71.1 - row % 89 / 1000 for row in range(count)],
             }
             columns = {name: values for name, values in (plain | content).items() if values is not None}
