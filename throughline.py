@@ -22,7 +22,8 @@ from core.incidents import lookups
 from core.incidents.clean import clean_table
 from core.incidents.formats.cells import Table
 from core.incidents.options import ReadOptions
-from core.incidents.reading import Report, read_export
+from core.incidents.reading import read_export
+from core.incidents.report import Report
 from core.incidents.sites import read_sites
 from core.incidents.table import TEXT_COLUMNS, Incidents
 from core.progress import Progress, silent

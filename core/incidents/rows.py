@@ -9,7 +9,7 @@ import pandas as pd
 from core.errors import Answer, InputError
 from core.incidents.columns.column import find_column
 from core.incidents.columns.proposal import Proposal
-from core.incidents.columns.roles import has_date, require_place
+from core.incidents.columns.roles import VARIETY, has_date, require_place
 from core.incidents.formats.cells import OVERFLOW
 from core.incidents.mo import categories, read_field
 from core.incidents.options import FIELD_ROLES, Formats, ReadOptions
@@ -54,7 +54,9 @@ def read_rows(
     places["fallback_place"] = flags(cells[name]) if (name := column_of.get("fallback_place", "")) else False
     times = read_times(cells, column_of, day_first, formats, notes)
     texts, fields = _read_texts(cells, proposal, formats)
-    problems = places.pop("problem")
+    problems, seen = places.pop("problem"), formats.get(VARIETY, {})
+    in_fields = (column for column in proposal.columns if proposal.roles[column.name] in FIELD_ROLES)
+    formats[VARIETY] = seen | {column.name: max(len(column.counts), seen.get(column.name, 2)) for column in in_fields}
     options = replace(
         options, columns=(), day_first=None, roles={**options.roles, **proposal.with_reasons}, formats=formats
     )
@@ -131,11 +133,3 @@ def selected_rows(cells: pd.DataFrame, proposal: Proposal, options: ReadOptions)
             commonest = ", ".join(f'"{value[:60]}"' for value in cells[name].value_counts().index[:5])
             raise InputError(f'No row is left with {name} = "{values[0]}"; its commonest values are {commonest}.')
     return selected
-
-
-def rejected_rows(cells: pd.DataFrame, reasons: pd.Series, proposal: Proposal) -> pd.DataFrame:
-    """The rows as they were written, less what is never imported: barred columns, people and unscreened M.O."""
-    shown = [name for name, role in proposal.roles.items() if role not in (*FIELD_ROLES, "narrative", "ignored")]
-    rejected = cells.loc[reasons.index, shown].rename(columns={"row": "row (file)", "reason": "reason (file)"})
-    rejected.insert(0, "reason", reasons)
-    return rejected.rename_axis("row").reset_index()

@@ -10,7 +10,7 @@ from core.incidents.formats.cells import OVERFLOW, Table, parse_cells, read_cell
 from core.incidents.judging.clocks import REALLY_UTC, in_local_time, judge_clocks
 from core.incidents.options import DEFAULTS, ReadOptions
 from core.incidents.places import read_places
-from core.incidents.reading import sheet_notes
+from core.incidents.report import sheet_notes
 from core.incidents.rows import selected_rows
 from core.incidents.times import date_order, read_times
 from core.incidents.values import identifiers, known

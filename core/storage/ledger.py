@@ -66,8 +66,21 @@ class Ledger(NamedTuple):
         return json.loads(self._lines()[number - 1])
 
     def _lines(self) -> list[bytes]:
-        return pa.input_stream(pa.py_buffer(self.history), "zstd").read().split(b"\n") if self.history else []
+        return _unpacked(self.history).split(b"\n") if self.history else []
 
     def _table(self) -> pd.DataFrame:
         # Parquet has no unit as coarse as seconds.
         return pd.read_parquet(io.BytesIO(self.rows)).astype(dict.fromkeys(("occurred_from", "occurred_to"), "M8[s]"))
+
+
+def pack_rejected(rows: pd.DataFrame) -> bytes:
+    """Most mornings reject a row or two, which Parquet's own description of them would outweigh twenty times."""
+    return pa.compress(rows.to_json(orient="split", index=False).encode(), "zstd", asbytes=True)
+
+
+def unpack_rejected(content: bytes) -> pd.DataFrame:
+    return pd.DataFrame(**json.loads(_unpacked(content)))
+
+
+def _unpacked(content: bytes) -> bytes:
+    return pa.input_stream(pa.py_buffer(content), "zstd").read()

@@ -1,6 +1,5 @@
 """Datasets and their versions. A version never changes, so whatever was worked out from it can be shown again."""
 
-import io
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -19,7 +18,7 @@ from core.incidents.values import among
 from core.storage import schema
 from core.storage.cache import purge
 from core.storage.faults import DATASET_GONE
-from core.storage.ledger import Ledger
+from core.storage.ledger import Ledger, unpack_rejected
 from core.storage.schema import dataset_versions, datasets, ledgers
 from core.storage.workspace import Workspace
 from core.timing.as_of import runs_to
@@ -169,7 +168,7 @@ def rejected_rows(workspace: Workspace, version_id: str) -> pd.DataFrame:
         content = db.scalar(sa.select(dataset_versions.c.rejected).filter_by(id=version(workspace, version_id).id))
     if content is None:
         raise InputError("No rejected rows are kept for that version.")
-    return pd.read_parquet(io.BytesIO(content))
+    return unpack_rejected(content)
 
 
 def _plain(name: str) -> str:

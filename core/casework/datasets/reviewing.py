@@ -72,14 +72,16 @@ def preview_upload(workspace: Workspace, progress: Progress, *, upload_id: str) 
     """What importing would give and change, or the `problem` in its way."""
     progress(0.05, "Reading the file")
     draft = load_draft(workspace, upload_id)
-    file_name, cells = _cells(workspace, upload_id, draft)
+    file_name, cells = _cells(workspace, upload_id, None)
     if draft is None:
         draft = Draft(upload_id, name=_free_name(workspace, file_name)).into(
             workspace, _usual_dataset(workspace, cells)
         )
-        if draft.options.sheet:
-            cells = _cells(workspace, upload_id, draft)[1]
         save_draft(workspace, draft)
+    if (sheet := draft.options.sheet) in cells.attrs.get("sheets", ()):
+        cells = _cells(workspace, upload_id, sheet)[1]
+    elif sheet:  # The dataset's usual sheet is not in this file.
+        save_draft(workspace, draft := replace(draft, options=replace(draft.options, sheet=None)))
     progress(0.4, "Recognising the columns")
     latest = datasets.latest_version(workspace, draft.dataset_id) if draft.dataset_id else None
     preview: dict[str, Any] = {"upload_id": upload_id, "file_name": file_name, "version_id": latest and latest.id}
@@ -112,10 +114,10 @@ def import_upload(
     return {"dataset_id": version.dataset_id, "version_id": version.id, "changed": version.id != reviewed}
 
 
-def _cells(workspace: Workspace, upload_id: str, draft: Draft | None) -> tuple[str, pd.DataFrame]:
+def _cells(workspace: Workspace, upload_id: str, sheet: str | None) -> tuple[str, pd.DataFrame]:
     try:
         with uploads.staged_upload(workspace, upload_id) as path:
-            return path.name, read_cells(path, draft.options.sheet if draft else None)
+            return path.name, read_cells(path, sheet)
     except InputError:
         uploads.discard_upload(workspace, upload_id)
         raise

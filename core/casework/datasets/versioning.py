@@ -12,7 +12,7 @@ from core.errors import InputError
 from core.incidents.records import Records
 from core.storage import schema
 from core.storage.cache import purge
-from core.storage.ledger import Ledger
+from core.storage.ledger import Ledger, pack_rejected
 from core.storage.schema import dataset_versions, ledgers
 from core.storage.workspace import Workspace
 
@@ -123,5 +123,5 @@ def _row(records: Records, note: VersionNote, offences: Iterable[str], previous:
         raise InputError("No incident involves the chosen offences; choose others.")
     body = {name: getattr(note, name) for name in ("change", "file_name", "added", "amended")}
     body |= {"incidents": count, "rejected": len(note.rejected), "previous": previous, "offences": offences}
-    rejected = None if note.rejected.empty else note.rejected.to_parquet(compression="zstd", store_schema=False)
+    rejected = None if note.rejected.empty else pack_rejected(note.rejected)
     return {"body": body, "rejected": rejected}

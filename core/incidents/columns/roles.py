@@ -13,6 +13,8 @@ from core.incidents.formats.cells import OVERFLOW
 from core.incidents.options import FIELD_ROLES, ROLES, SHARED_ROLES, ReadOptions, rivals
 from core.incidents.values import words_of
 
+VARIETY = "variety"
+"""A key in `ReadOptions.formats`: the most values that any file has had in each field."""
 RENAMED = "renamed"
 """A key in `ReadOptions.formats`: for the words of a column's new name, its old one."""
 
@@ -29,8 +31,10 @@ def propose_roles(cells: pd.DataFrame, options: ReadOptions) -> Proposal:
     remembered = _remembered(options)
     for column in proposal.columns:
         role, why = remembered.get(column.name, ("", ""))
-        # A few rows of an ordinary field can look like a protected trait, so they must have its full variety.
-        if not role or (role in FIELD_ROLES and len(column.counts) >= 3):
+        # A few rows of an ordinary field can look like a protected trait, so only a fuller view of it counts.
+        if not role or (
+            role in FIELD_ROLES and len(column.counts) > options.formats.get(VARIETY, {}).get(column.name, 2)
+        ):
             why = _why_barred(column)
         if why in (PROTECTED, PERSONAL):
             proposal.ignore(column, why)
@@ -45,8 +49,8 @@ def propose_roles(cells: pd.DataFrame, options: ReadOptions) -> Proposal:
         find_id(proposal)
     describe_rest(proposal, options)
     proposal.roles = {column.name: proposal.roles[column.name] for column in proposal.columns}
-    filled = {proposal.roles[column.name] for column in proposal.columns if not column.is_empty}
-    proposal.lacking = {role for role, _ in remembered.values()} - filled
+    filled = {column.name: proposal.roles[column.name] for column in proposal.columns if not column.is_empty}
+    proposal.lacking = {role for name, (role, _) in remembered.items() if name not in filled} - set(filled.values())
     return proposal
 
 

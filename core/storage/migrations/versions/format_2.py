@@ -59,7 +59,9 @@ def _unique_names() -> None:
 
 def _ledger(dataset_id: str) -> None:
     """Format 1 has a Parquet file of incidents for each version, and ways of reading by header."""
-    from core.storage.ledger import Ledger
+    import pandas as pd
+
+    from core.storage.ledger import Ledger, pack_rejected
 
     db, ledger, report, previous = op.get_bind(), Ledger(), dict[str, Any](), 0
     presets = [
@@ -72,12 +74,13 @@ def _ledger(dataset_id: str) -> None:
         own_report = body.pop("report")
         report = own_report | {"bare_codes": []} if own_report else report
         previous = number - 1 if body["change"] == "Export added" else previous
-        content = db.scalar(text("SELECT incidents FROM dataset_versions WHERE id = :id"), {"id": version_id})
+        blobs = text("SELECT incidents, rejected FROM dataset_versions WHERE id = :id")
+        content, rejected = db.execute(blobs, {"id": version_id}).one()
         ledger = ledger.with_version(_records(content, _chosen(presets, dataset_id, report), report), report)
         body |= {"previous": previous, "rejected": own_report.get("rejected", 0)}
-        db.execute(
-            text("UPDATE dataset_versions SET body = :b WHERE id = :id"), {"b": json.dumps(body), "id": version_id}
-        )
+        rejected = rejected and pack_rejected(pd.read_parquet(io.BytesIO(rejected)))
+        update = text("UPDATE dataset_versions SET body = :body, rejected = :rejected WHERE id = :id")
+        db.execute(update, {"body": json.dumps(body), "rejected": rejected, "id": version_id})
     insert = text(
         "INSERT INTO ledgers (id, created_at, body, dataset_id, history, rows) "
         "SELECT id, created_at, '{}', id, :history, :rows FROM datasets WHERE id = :id"

@@ -259,3 +259,9 @@ def test_a_file_is_offered_to_the_dataset_that_holds_its_incidents(workspace):
         workspace, "Later", read_export(pd.read_csv(io.StringIO(TUESDAY)).tail(2), ReadOptions(day_first=True)).records
     )
     assert preview_upload(workspace, silent, upload_id=upload(workspace, MONDAY))["version_id"] == first.id
+
+
+def test_a_usual_sheet_that_the_next_file_lacks_is_forgotten(workspace):
+    load_file(workspace, MONDAY, sheet="March")
+    preview = preview_upload(workspace, silent, upload_id=upload(workspace, TUESDAY))
+    assert (preview["changes"]["added"], load_draft(workspace, preview["upload_id"]).options.sheet) == (2, None)

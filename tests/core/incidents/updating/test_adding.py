@@ -158,6 +158,12 @@ def test_a_column_that_turns_out_to_hold_a_protected_trait_leaves_the_dataset():
     assert "mo:grp" not in add(rows, first).records.rows
 
 
+def test_a_few_rows_of_an_ordinary_field_do_not_bar_it():
+    kinds = ["Homeless shelter", "Transient camp", "Shop", *(f"Kind {letter}" for letter in "ABCDEFG")]
+    rows = export("numbered", 0).assign(premises=kinds * 40)
+    assert changes(rows.head(3), add(rows)).amended == 0
+
+
 def test_a_column_that_was_the_same_throughout_is_read_once_it_varies():
     rows = export("numbered", 0).assign(domestic=["N"] * 200 + ["Y", "N"] * 100)
     assert add(rows, add(rows.head(200))).report.roles["domestic"] == "mo"
