@@ -136,7 +136,9 @@ def _dates_by_order(columns: Iterable[pd.Series]) -> tuple[list[str], list[str],
 
 
 def _numeric_dates(cells: pd.Series) -> list[str]:
-    return extract(cells.drop_duplicates(), _LEADING_DATE)["date"].dropna().unique().tolist()
+    # Less their clocks, a long column's stamps are a few thousand dates.
+    days = rewrite(cells, r"\s\d\d?:\d\d.*", "").drop_duplicates()
+    return extract(days, _LEADING_DATE)["date"].dropna().unique().tolist()
 
 
 def _refuse_short_year_first(dates: list[str]) -> None:

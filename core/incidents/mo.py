@@ -187,7 +187,7 @@ def _recoded(lists: pd.Series, separator: str, recode: Callable[[pd.Series], pd.
     positions, items = pd.factorize(pd.array(pc.list_flatten(split), "str"))
     ranks, codes = pd.factorize(recode(pd.Series(items)), sort=True)
     rows, ranks = np.asarray(pc.list_parent_indices(split)), ranks[positions]
-    rows, ranks = np.divmod(np.unique((rows * len(codes) + ranks)[ranks >= 0]), max(len(codes), 1))
+    rows, ranks = np.divmod(np.sort(pd.unique((rows * len(codes) + ranks)[ranks >= 0])), max(len(codes), 1))
     grouped = pa.LargeListArray.from_arrays(
         rows.searchsorted(np.arange(len(lists) + 1)), pa.array(codes.tolist(), pa.large_string()).take(ranks)
     )

@@ -51,9 +51,14 @@ class Import:
         return latest
 
     def _changes_records(self, held: Records) -> bool:
-        """What one file's few rows show about formats is not worth a version by itself."""
+        """What one file shows about formats, or a new column that nothing uses, is not worth a version by itself."""
         records = self.reading.records
-        same_options = replace(records.options, formats={}) == replace(held.options, formats={})
+        roles = {
+            name: (role, why)
+            for name, (role, why) in records.options.roles.items()
+            if name in held.options.roles or role != "ignored" or not why
+        }
+        same_options = replace(records.options, roles=roles, formats={}) == replace(held.options, formats={})
         same_rows = len(records.rows) == len(held.rows) and records.incidents.fingerprint == held.incidents.fingerprint
         return not (same_options and same_rows)
 

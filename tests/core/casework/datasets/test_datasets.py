@@ -70,7 +70,7 @@ def test_tomorrows_export_adds_and_amends_and_leaves_the_earlier_version(workspa
 
 
 def test_the_same_export_again_changes_no_incident(workspace):
-    first, second = load_file(workspace, MONDAY), load_file(workspace, MONDAY)
+    first, second = load_file(workspace, MONDAY), load_file(workspace, MONDAY.replace("victim_name", "surname"))
     assert second == first
     assert not last_arrival(workspace, first).changed
 
