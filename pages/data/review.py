@@ -123,7 +123,7 @@ def _account(preview: dict[str, Any]) -> list[Component]:
 
 @callback(
     [Input(name, prop) for name, (prop, *_) in OPTION_CONTROLS.items()],
-    [Input(f"data-{name}", "value") for name in ("destination", "name", "offences", "bare")],
+    [Input(f"data-{name}", "value") for name in ("destination", "bare")],
     [Input(f"data-{name}", "data") for name in ("correction", "code-book", "groups")],
     Input("data-no-book", "n_clicks"),
     _SHOWN,
@@ -131,7 +131,7 @@ def _account(preview: dict[str, Any]) -> list[Component]:
     writes=True,
 )
 def correct(*values: Any) -> None:
-    """Keep each change in the draft, and preview again if it bears on the reading."""
+    """Keep each change in the draft, and preview again."""
     if not (shown := values[-1]):
         return
     before = draft = _draft(shown)
@@ -139,9 +139,15 @@ def correct(*values: Any) -> None:
         draft = corrected(draft, trigger["prop_id"].partition(".")[0], trigger["value"], shown["bare"])
     if draft != before:
         save_draft(current_workspace(), draft)
-    if (draft.dataset_id, draft.options) != (before.dataset_id, before.options):
         set_props("data-shown", {"data": shown | {"ready": False}})
         PREVIEW.start(upload_id=draft.upload_id)
+
+
+@callback(Input("data-offences", "value"), Input("data-name", "value"), _SHOWN, role=Role.ANALYST, writes=True)
+def keep_choices(offences: list[str] | None, name: str | None, shown: dict[str, Any] | None) -> None:
+    """These need no new preview."""
+    if shown and (chosen := replace(draft := _draft(shown), name=name or "", offences=tuple(offences or ()))) != draft:
+        save_draft(current_workspace(), chosen)
 
 
 @callback(

@@ -103,10 +103,6 @@ def corrected(draft: Draft, control: str, value: Any, bare: list[str]) -> Draft:
     match control:
         case "data-destination" if value != (draft.dataset_id or NEW):
             return draft.into(workspace, None if value == NEW else datasets.latest_version(workspace, value))
-        case "data-name":
-            return replace(draft, name=value or "")
-        case "data-offences":
-            return replace(draft, offences=tuple(value or ()))
         case "data-correction":
             options = options.with_role(value["column"], value["role"])
         case "data-code-book":

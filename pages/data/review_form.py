@@ -46,7 +46,7 @@ def review_form() -> Component:
         id="data-offences", label="Offences to analyse", placeholder="All, or choose some", data=[], **_SEARCHABLE
     )
     destination = dmc.Select(id="data-destination", label="Import into", data=[], allowDeselect=False)
-    name = dmc.TextInput(id="data-name", label="Name", debounce=True)
+    name = dmc.TextInput(id="data-name", label="Name")
     buttons = [dmc.Button("Discard", id="data-discard", variant="default"), dmc.Button("Import", id="data-import")]
     outcome = panel(
         "What this file gives",

@@ -26,8 +26,10 @@ def test_upload_correct_import_and_add_tomorrows_export(browser, workspace, tmp_
     browser.find(".preview-dot")
     browser.click("select[data-column='Domestic'] option[value='ignored']")
     browser.find("tr.ignored select[data-column='Domestic']")
+    browser.type("#data-name", "Our town")
     browser.press("Import")
     browser.wait_for_text("280 incidents added and 0 amended")
+    assert datasets.list_datasets(workspace)[0].name == "Our town"
     browser.press("Download rejected rows")
     download = browser.download_path / "rejected-rows.csv"
     browser.until(download.exists)
