@@ -9,10 +9,12 @@ import sqlalchemy as sa
 from components.day_range import typed_days
 from core.casework.datasets import datasets
 from core.casework.datasets.selections import save_selection
+from core.casework.datasets.versioning import create_dataset
 from core.errors import InputError
 from core.geography.bounds import Bounds
 from core.geography.mercator import Frame
 from core.incidents.filters import IncidentFilter
+from core.incidents.records import records_of
 from core.incidents.table import Incidents
 from core.storage import faults, schema
 from tests.calling import find_props, notifications
@@ -92,7 +94,7 @@ def test_the_map_accounts_for_every_matching_incident(analyst, workspace):
         longitude=[2, 2, 2.001, 2, None, None],
         fallback_place=[False, False, False, True, False, False],
     )
-    version = datasets.create_dataset(workspace, "Town", incidents)
+    version = create_dataset(workspace, "Town", records_of(incidents))
     frame = Frame.fit(Bounds(47.99, 1.99, 48.01, 2.01), 500, 500)
     view = f"{frame.zoom},{frame.left_px},{frame.top_px},500,500"
     answer = analyst.get(f"/points/incidents/{version.id}/all", params={"view": view}).json()

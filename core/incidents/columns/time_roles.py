@@ -23,6 +23,11 @@ def _is_report(column: Column) -> bool:
     return column.says(v.REPORTED) and not column.says(v.FROM) and "occ" not in column.words
 
 
+def _is_poor(column: Column) -> bool:
+    """Months alone, or free text of which only a part reads as dates."""
+    return column.month_only or column.dates_read < 0.75
+
+
 def _rank(column: Column) -> tuple[bool, bool, bool]:
     opens = column.says(v.FROM) and not column.name.endswith(".1")  # That is how pandas names a second copy.
     return _is_report(column), not column.says(v.OCCURRED), not opens
@@ -31,13 +36,11 @@ def _rank(column: Column) -> tuple[bool, bool, bool]:
 def _find_dates(proposal: Proposal) -> None:
     free = [column for column in proposal.free() if not column.says(v.NOT_OCCURRENCE)]
     dates = [c for c in free if c.holds_dates(counted=c.says(v.DATE, v.CLOCK, v.OCCURRED) and not c.says(v.ID))]
-    dates.sort(
-        key=lambda c: (c.month_only, c.dates_read < 0.75, *_rank(c), not c.has_clock, c.numeric, -round(c.filled, 1))
-    )
+    dates.sort(key=lambda c: (_is_poor(c), *_rank(c), not c.has_clock, c.numeric, -round(c.filled, 1)))
     starts = [column for column in dates if not _is_end(column)] or dates
     if starts and not starts[0].says(v.OCCURRED, v.FROM):
         # A crime comes before everything that is done about it.
-        earlier = [c for c in starts[1:] if not c.month_only and c.filled > 0.9 and _precedes(c, starts[0])]
+        earlier = [c for c in starts[1:] if not _is_poor(c) and c.filled > 0.9 and _precedes(c, starts[0])]
         starts = earlier + starts
     parts = {
         role: sorted((c for c in free if c.says(names) and not c.says(v.CALENDAR) and c.within(*span)), key=_rank)
@@ -57,14 +60,14 @@ def _find_dates(proposal: Proposal) -> None:
     others = [column for column in dates if not _is_report(column) and column is not start]
     report = next((column for column in dates if _is_report(column) and column is not start), None)
     # Whatever its name, a date that lies between the start and the report is the end of the window.
-    between = (c for c in others if report and not c.month_only and _precedes(start, c) and _precedes(c, report))
+    between = (c for c in others if report and not _is_poor(c) and _precedes(start, c) and _precedes(c, report))
     proposal.offer("occurred_to", filter(_is_end, others)) or proposal.offer("occurred_to", between)
 
 
 def _precedes(first: Column, second: Column) -> bool:
-    """Nearly always on the same day or soon before, and sometimes by more than a change of time zone explains."""
+    """Nearly always no later, and sometimes earlier by more than a time zone explains; but not by a lifetime."""
     days = ((second.moments["day_s"] - first.moments["day_s"]) / 86_400).dropna()
-    return bool((days >= 0).mean() > 0.97 and (days > 1).sum() >= 2 and days.median() < 60)
+    return bool((days >= 0).mean() > 0.97 and (days > 1).sum() >= 2 and days.median() < 3650)
 
 
 def _find_clocks(proposal: Proposal) -> None:

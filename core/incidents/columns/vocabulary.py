@@ -13,7 +13,7 @@ def any_word(words: str) -> re.Pattern[str]:
 
 ID = any_word("id no nbr num number nr numero nro num[ae]r nummer key ref reference code folio urn guid uuid identif*")
 CASE = any_word(
-    "incident* inc case crime complaint cmplnt report rpt event dr rd dc cc ccn occurrence go file record control "
+    "incid* inc case crime complaint cmplnt report rpt event dr rd dc cc ccn occurrence go file record control "
     "caso carpeta denuncia hecho expediente bo boletim ocorrencia dossier affaire fall vorgang* zaak"
 )
 CASE_ID = any_word(
@@ -74,7 +74,7 @@ OFFENCE_VALUES = any_word(
 SERIES = any_word("series serie pattern linkage")
 OFFENDER_ID = any_word("(?:offender|perpetrator|suspect|arrestee)_(?:id|key|ref)")
 _STREET = (
-    "*address* addr street direccion calle endereco logradouro adresse rue strasse adres "
+    "*address* *addr street direccion calle endereco logradouro adresse rue strasse adres "
     "straat indirizzo *町丁目* *住所* *地址* *地點*"
 )
 ADDRESS = any_word(f"{_STREET} block* location loc intersection")

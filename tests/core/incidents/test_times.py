@@ -222,3 +222,9 @@ def test_a_start_or_a_time_that_cannot_be_read_is_named(read):
         'Not read as dates: 1 row of "date", such as "2200-03-05".',
         'Not read as times: 1 row of "time", such as "2790".',
     ]
+
+
+def test_free_text_about_the_time_gives_way_to_a_report_date(read):
+    told = ["3/1/24 9:00 PM", "3/2/24 8:00 PM", "3/3/24 7:00 PM", "3/1/24 to 3/2/24 overnight", "week of 2/26 to 3/01"]
+    reading = read({"date": None, "occurred": told, "reported": ["2024-03-09 10:00"] * 5})
+    assert (reading.report.roles["reported"], reading.report.kept) == ("occurred_from", 5)

@@ -108,3 +108,13 @@ def test_a_total_row_does_not_change_the_district(read):
 
 def test_an_opening_date_is_a_report_date(read):
     assert "is a report date" in read({"DateOpened": ["2024-01-02"], "date": None}).report.notes[0]
+
+
+def test_run_together_names_and_a_loading_date(read):
+    columns = {
+        "IncidntNum": [71, 72, 73],
+        "EVENTDT": ["2024-03-01", "2024-04-02", "2024-05-03"],
+        "EVENTTM": ["15:15"] * 3,
+    }
+    reading = read(columns | {"InDbDate": ["2024-12-21 07:00:08"] * 3, "date": None, "incident_id": None})
+    assert [reading.report.roles[name] for name in columns] == ["incident_id", "occurred_from", "time_from"]
