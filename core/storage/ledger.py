@@ -46,15 +46,15 @@ class Ledger(NamedTuple):
         return Ledger(table.to_parquet(compression="zstd", index=False), history)
 
     def records(self, number: int) -> Records:
-        about, table = self._about(number), self._table()
-        rows = table[(table["since"] <= number) & (number < table["until"])].reset_index(drop=True)
+        about, rows = self._about(number), _living(self._table(), number).reset_index(drop=True)
+        options = ReadOptions.from_json(about["options"])
         fields = tuple(MoField(**field) for field in about["fields"])
-        return as_judged(rows, fields, self.options(number), _JUDGEMENTS.validate_python(about["judgements"]))
+        return as_judged(rows, fields, options, _JUDGEMENTS.validate_python(about["judgements"]))
 
     def ids(self, number: int) -> pd.Series:
         """The ids of a version's incidents, without the work of making them."""
         table = pd.read_parquet(io.BytesIO(self.rows), columns=["incident_id", "since", "until"])
-        return table.loc[(table["since"] <= number) & (number < table["until"]), "incident_id"]
+        return _living(table, number)["incident_id"]
 
     def options(self, number: int) -> ReadOptions:
         return ReadOptions.from_json(self._about(number)["options"])
@@ -80,6 +80,10 @@ def pack_rejected(rows: pd.DataFrame) -> bytes:
 
 def unpack_rejected(content: bytes) -> pd.DataFrame:
     return pd.DataFrame(**json.loads(_unpacked(content)))
+
+
+def _living(table: pd.DataFrame, number: int) -> pd.DataFrame:
+    return table[(table["since"] <= number) & (number < table["until"])]
 
 
 def _unpacked(content: bytes) -> bytes:

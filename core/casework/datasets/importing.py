@@ -15,7 +15,6 @@ from core.incidents.reading import Reading, read_again, read_export
 from core.incidents.records import Records
 from core.incidents.times import DAY_FIRST
 from core.incidents.updating.changes import Changes, changes_between
-from core.progress import Progress, silent
 from core.storage.workspace import Workspace
 from core.words import counted, in_sentence, listed
 
@@ -72,7 +71,6 @@ def import_file(
     confirmed: bool = False,
     save: bool = True,
     user: str = "",
-    progress: Progress = silent,
 ) -> tuple[Import, Version | None]:
     """Add a file to the dataset of this name, or start one, with nobody to review it.
 
@@ -85,7 +83,7 @@ def import_file(
             with arrivals.attempt(workspace, latest.dataset_id if latest and save else None, path.name):
                 held = datasets.records(workspace, latest) if latest else None
                 options = replace(held.options if held else DEFAULTS, **given)
-                pending = Import(path.name, read_export(path, options, progress, held), latest, held)
+                pending = Import(path.name, read_export(path, options, held=held), latest, held)
                 if not save:
                     return pending, None
                 if held and not confirmed and not _asked_for(options, held.options):
