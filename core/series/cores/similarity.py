@@ -20,7 +20,7 @@ from core.series.cores.parameters import GROUP_CREDIT, HOUR_KERNEL_H
 
 Similarity = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
-MAX_FEATURES = 24
+MAX_MO_FIELDS = 16
 PAIRS_PER_BATCH = 100_000
 
 
@@ -124,6 +124,17 @@ def _of_field(table: pd.DataFrame, field: MoField) -> Similarity:
     return TokenSimilarity(values) if field.kind == "codes" else CategorySimilarity(values, field.groups)
 
 
+def _information(values: pd.Series, field: MoField) -> float:
+    """How much a field can tell of the average crime: -ln f of each value that it holds and some other crime shares."""
+    counts = values.value_counts()
+    filled = counts.sum()
+    if field.kind == "codes":
+        codes = pd.DataFrame({"code": counts.index.astype("str").str.split(), "crimes": counts.to_numpy()})
+        counts = codes.explode("code").groupby("code")["crimes"].sum()
+    shared = counts[counts > 1].to_numpy(float)
+    return float(shared @ -np.log(shared / filled)) / len(values)
+
+
 def _similarities(incidents: Incidents, space_time: SpaceTime) -> Iterator[Feature]:
     table = incidents.table
     yield Feature("place", "Place", PlaceSimilarity(space_time))
@@ -149,10 +160,11 @@ def _similarities(incidents: Incidents, space_time: SpaceTime) -> Iterator[Featu
         if parts := [field for field in varied if field.topic == topic]:
             yield Feature(topic, topic.capitalize(), PersonSimilarity(table, parts))
     methods = [field for field in varied if field.topic == "mo"]
-    best_filled = sorted(methods, key=lambda field: -table[field.column].count())[: MAX_FEATURES - 8]
+    if len(methods) > MAX_MO_FIELDS:
+        telling = sorted(methods, key=lambda field: -_information(table[field.column], field))[:MAX_MO_FIELDS]
+        methods = [field for field in methods if field in telling]
     for field in methods:
-        if field in best_filled:
-            yield Feature(field.column, field.label, _of_field(table, field))
+        yield Feature(field.column, field.label, _of_field(table, field))
 
 
 def fit_features(incidents: Incidents, space_time: SpaceTime) -> tuple[Feature, ...]:

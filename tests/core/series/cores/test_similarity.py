@@ -3,7 +3,7 @@ import pytest
 
 from core.incidents.table import MoField
 from core.series.cores.pairs import SpaceTime, candidate_pairs
-from core.series.cores.similarity import MAX_FEATURES, cohesion, fit_features, similarities
+from core.series.cores.similarity import MAX_MO_FIELDS, cohesion, fit_features, similarities
 from tests.core.series.crime_tables import background, incidents_of, rows
 
 
@@ -97,11 +97,15 @@ def test_similarities_are_symmetric_shares_and_cohesion_is_their_mean():
     assert cohesion(features, np.arange(30)[None])[0] == pytest.approx(values.mean(axis=0), abs=1e-5)
 
 
-def test_the_best_filled_of_very_many_fields_are_kept():
-    sparse = {f"f{number}": ["x", "y", None] for number in range(70)}
-    features = features_of(in_a_row(3, **sparse, full=["x", "y", "x"]))
-    assert "mo:full" in features
-    assert len(features) <= MAX_FEATURES
+def test_of_very_many_fields_those_that_tell_most_are_kept():
+    rng = np.random.default_rng(0)
+    ticks = {f"box{number}": rng.choice(["Y", "N"], 200) for number in range(60)}
+    codes = [f"{rng.integers(10)} {rng.integers(10, 20)}" if row % 2 else None for row in range(200)]
+    columns = ticks | {"serial": [f"n{row}" for row in range(200)], "rare": ["x", "x", "y", "y"] + [None] * 196}
+    fields = [*(MoField(name) for name in columns), MoField("codes", kind="codes")]
+    kept = [key for key in features_of(in_a_row(200, fields, **columns, codes=codes)) if key.startswith("mo:")]
+    assert len(kept) == MAX_MO_FIELDS
+    assert [key for key in kept if "box" not in key] == ["mo:codes"]
 
 
 def test_a_pile_at_one_place_and_time_makes_no_hub():
