@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import networkx as nx
 import numpy as np
@@ -14,7 +14,8 @@ from core.series.cores.graph import Graph
 from core.series.cores.graph_layout import laid_out
 from core.series.cores.model import CoresModel
 from core.series.cores.pairs import candidate_pairs
-from core.series.cores.parameters import STRONGEST_EDGES
+from core.series.cores.parameters import ENOUGH_ORDINARY, FEWEST_DEFINING, STRONGEST_EDGES
+from core.series.cores.pattern_weights import pattern_weights
 from core.series.cores.similarity import similarities
 from core.units import Units
 from core.words import counted, in_sentence, listed
@@ -29,13 +30,14 @@ EDGES_SHOWN = 1500
 
 @dataclass(frozen=True)
 class FeatureCohesion:
-    """A feature's mean similarity over the whole set, and whether that makes it a defining feature."""
+    """A feature's mean similarity over the whole set, whether that makes it a defining feature, and its λ."""
 
     key: str
     label: str
     cohesion: float
     theta: float
     defining: bool
+    weight: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class Node:
 
 @dataclass(frozen=True)
 class Edge:
-    """Two crimes whose γ reaches Δ."""
+    """Two crimes whose γ reaches Δ, under the set's weights or the dataset's. `similarity` is under the set's."""
 
     source: str
     target: str
@@ -78,7 +80,11 @@ class Doubt:
 
 @dataclass(frozen=True)
 class Inspection:
-    """The paper's Tables 2 and 3 and its graph for one set. `cores` holds the best of `core_count`."""
+    """The paper's Tables 2 and 3 and its graph for one set. `cores` holds the best of `core_count`.
+
+    `own_weights` says that the weights and `threshold` were fitted to this set, and are not the dataset's.
+    `few_others` says that the dataset holds too little else to show what is ordinary.
+    """
 
     features: tuple[FeatureCohesion, ...]
     nodes: tuple[Node, ...]
@@ -89,6 +95,8 @@ class Inspection:
     d: int
     core_size: int
     threshold: float
+    own_weights: bool = False
+    few_others: bool = False
 
 
 @dataclass(frozen=True)
@@ -114,11 +122,23 @@ class _Members:
             raise InputError("None of these incidents has a usable place, so they cannot be compared; check their ids.")
         left, right = candidate_pairs(self.rows, model.space_time.nearest(self.rows, MOST_COMPARED))
         self.similarities = similarities(model.features, left, right)
-        gamma = self.similarities @ model.rule.weights.astype(np.float32)
-        self.pairs = Graph(len(model.incidents), left, right, gamma)
-        self.graph = self.pairs.above(model.threshold).strongest(STRONGEST_EDGES[model.rule.size])
-        self.cores = enumerate_cores(self.graph, model.rule)
         self.cohesion = self.similarities.sum(axis=0, dtype=float) / max(len(left), 1)
+        self.rule, self.threshold, self.own = model.rule, model.threshold, None
+        # A typed or trained Δ means something only under the weights that it was chosen for, and the other way round.
+        if model.settings.threshold is None and not model.settings.weights:
+            self.own = pattern_weights(model, self.rows, self.cohesion, min(len(self.rows) - 1, MOST_COMPARED))
+        if self.own:
+            d = model.settings.d or min(model.rule.d, FEWEST_DEFINING)
+            self.rule, self.threshold = replace(model.rule, weights=self.own.weights, d=d), self.own.threshold
+        self.pairs = Graph(len(model.incidents), left, right, self.similarities @ self.rule.weights.astype(np.float32))
+        in_dataset = self.similarities @ model.rule.weights.astype(np.float32) >= model.threshold
+        self.linked = in_dataset | (self.pairs.similarity >= self.threshold)
+        self.graph = self.pairs.where(self.linked).strongest(STRONGEST_EDGES[self.rule.size])
+        self.cores = enumerate_cores(self.graph, self.rule)
+        if len(self.cores):
+            # A set that is alike in many ways is held to as many, up to the dataset's d, so a stranger stands out.
+            self.rule = replace(self.rule, d=min(model.rule.d, int(np.median(self.cores.feature_count))))
+            self.cores = self.cores.with_at_least(self.rule.d)
 
     def ids(self, rows: np.ndarray) -> list[str]:
         return list(self.model.incidents.ids[rows])
@@ -129,29 +149,37 @@ class _Members:
         own = np.flatnonzero((pairs.left == row) | (pairs.right == row))
         if not len(own):
             return True, "There is no other crime to compare it with."
-        off_graph = not (pairs.similarity[own] >= model.threshold).any()
-        shortfall = (self.cohesion - self.similarities[own].mean(axis=0)) * model.rule.weights
+        off_graph = not self.linked[own].any()
+        shortfall = (self.cohesion - self.similarities[own].mean(axis=0)) * self.rule.weights
         weakest = [in_sentence(model.features[j].label) for j in np.argsort(-shortfall)[:3] if shortfall[j] > 0.01]
         differs = f" It differs from the rest most in {listed(weakest)}." if weakest else ""
         if not off_graph:
             return False, (
-                f"It is linked, but in no well-linked group of {model.rule.size} "
-                f"that shares {counted(model.rule.d, 'feature')}.{differs}"
+                f"It is linked, but in no well-linked group of {self.rule.size} "
+                f"that shares {counted(self.rule.d, 'feature')}.{differs}"
             )
         best = own[[pairs.similarity[own].argmax()]]
         metres = model.space_time.metres_apart(pairs.left[best], pairs.right[best])[0]
         days = model.space_time.days_apart(pairs.left[best], pairs.right[best])[0]
+        reached, needed = f"{pairs.similarity[best[0]]:.2f}", f"{self.threshold:.2f}"
+        if reached == needed:
+            gap = f"just short of the {needed} that a link needs"
+        else:
+            gap = f"{reached} where a link needs {needed}"
         return True, (
             f"It is linked to no other member. The most alike is {units.distance(metres)} and "
-            f"{counted(round(days), 'day')} away, with similarity {pairs.similarity[best[0]]:.2f} "
-            f"where a link needs {model.threshold:.2f}.{differs}"
+            f"{counted(round(days), 'day')} away, with similarity {gap}.{differs}"
         )
 
     def links_outside(self) -> Graph:
-        """The dataset's edges from members to their most alike non-members."""
+        """The edges from members to their most alike non-members."""
         graph, member = self.model.graph, np.zeros(len(self.model.incidents), bool)
         member[self.rows] = True
         links = graph.where(member[graph.left] != member[graph.right])
+        if self.own:
+            ends = np.vstack([np.column_stack([links.left, links.right]), np.sort(self.own.outside_links)])
+            left, right = np.unique(ends, axis=0).T
+            links = Graph(len(member), left, right, similarities(self.rule.features, left, right) @ self.rule.weights)
         outsider = np.where(member[links.left], links.right, links.left)
         best = list(dict.fromkeys(outsider[np.argsort(-links.similarity, kind="stable")].tolist()))[:NEIGHBOURS_SHOWN]
         return links.where(np.isin(outsider, best))
@@ -186,19 +214,17 @@ def _best_cores(members: _Members) -> tuple[Core, ...]:
 
 def inspect_series(model: CoresModel, incident_ids: Sequence[str], units: Units = Units.KILOMETRES) -> Inspection:
     """Examine a candidate, or a series that the analyst already has."""
-    members, rule = _Members(model, incident_ids), model.rule
-    in_core = set(np.unique(members.cores.rows).tolist())
+    members = _Members(model, incident_ids)
+    rule, in_core = members.rule, set(np.unique(members.cores.rows).tolist())
     doubts = [
         Doubt(incident_id, *members.why_in_no_core(row, units))
         for incident_id, row in zip(members.ids(members.rows), members.rows.tolist(), strict=True)
         if row not in in_core
     ]
     doubts += [Doubt(name, True, "It has no usable place, so it is not on the graph.") for name in members.unplaced]
-    defining = rule.defining(members.cohesion)
+    columns = members.cohesion, rule.thetas, rule.defining(members.cohesion), rule.weights
     features = tuple(
-        FeatureCohesion(
-            feature.key, feature.label, float(members.cohesion[j]), float(rule.thetas[j]), bool(defining[j])
-        )
+        FeatureCohesion(feature.key, feature.label, *(column[j].item() for column in columns))
         for j, feature in enumerate(model.features)
     )
     nodes, edges = _drawn(members, in_core)
@@ -211,7 +237,9 @@ def inspect_series(model: CoresModel, incident_ids: Sequence[str], units: Units 
         tuple(doubts),
         rule.d,
         rule.size,
-        model.threshold,
+        members.threshold,
+        own_weights=members.own is not None,
+        few_others=len(model.incidents) - len(members.rows) < ENOUGH_ORDINARY,
     )
 
 
@@ -227,7 +255,7 @@ def verify_with_ilp(
     enumerated = dict(zip(map(tuple, members.cores.rows.tolist()), members.cores.similarity, strict=True))
     found, finished = [], True
     try:
-        for core in solve_window(network_of(members.graph), model.rule, started + time_limit_s):
+        for core in solve_window(network_of(members.graph), members.rule, started + time_limit_s):
             found.append(core)
             share_done = max(len(found) / max(len(enumerated), 1), (time.monotonic() - started) / time_limit_s)
             progress(min(share_done, 1), f"The ILP has found {counted(len(found), 'core')}")

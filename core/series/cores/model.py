@@ -83,13 +83,14 @@ def compare(incidents: Incidents) -> Comparisons:
 
 @dataclass(frozen=True, eq=False)
 class CoresModel:
-    """A dataset's similarity graph and its rule for cores. `threshold` is Δ."""
+    """A dataset's similarity graph and its rule for cores. `threshold` is Δ; `settings` are as typed or trained."""
 
     incidents: Incidents
     space_time: SpaceTime
     rule: CoreRule
     threshold: float
     graph: Graph
+    settings: DetectionSettings
 
     @property
     def features(self) -> tuple[Feature, ...]:
@@ -123,7 +124,7 @@ def model_of(comparisons: Comparisons, settings: DetectionSettings) -> CoresMode
     thetas = comparisons.overridden(comparisons.default_thetas, settings.thetas)
     rule = CoreRule(features, weights, thetas, 1, settings.core_size, settings.density)
     rule = replace(rule, d=settings.d or _usual_d(graph, rule))
-    return CoresModel(comparisons.incidents, comparisons.space_time, rule, threshold, graph)
+    return CoresModel(comparisons.incidents, comparisons.space_time, rule, threshold, graph, settings)
 
 
 def fit_model(incidents: Incidents, settings: DetectionSettings | None = None) -> CoresModel:

@@ -22,6 +22,15 @@ TRIPLES_THAT_ARE_CORES = 0.85  # d is what this share of connected triples have
 USUAL_DEFINING_FEATURES = 6  # the paper's: a core's score is mean γ + d / 6
 WINDOW, OVERLAP = 200, 100  # the paper's: crimes that the ILP sees at once
 
+# One set's own links, chosen on real exports with benchmarks/graphs.py
+ORDINARY_CRIMES, FEWEST_ORDINARY = 100, 2  # the crimes around a set that it is measured against
+ENOUGH_ORDINARY = 5  # with fewer, the graph is said to be a weak check
+EXTENT_QUANTILE = 0.75  # a set's radius and duration hold this share of it
+FEWEST_TO_WEIGH = 3  # any two crimes have something in common
+CHANCE_OF_A_LINK = 0.01  # Δ is what this share of pairs of a member and an ordinary crime reach
+MOST_CHANCE_LINKS = 0.2  # an ordinary crime's expected links to a set, or size alone would connect a large one
+FEWEST_DEFINING = 3  # d may fall to this: the dataset's counts place and days, which a roaming or slow series lacks
+
 # Learning the similarity graph
 MARGIN = 0.05  # kept clear on both sides of Δ, or all weight on a feature that never matches would cost nothing
 COST_OF_A_FEATURE = 0.0001  # C₀, against a mean slack of about 0.1

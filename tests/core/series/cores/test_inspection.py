@@ -10,10 +10,12 @@ from core.errors import InputError
 from core.series.cores import inspection
 from core.series.cores.inspection import inspect_series, verify_with_ilp
 from core.series.cores.model import fit_model
+from core.series.settings import DetectionSettings
 from core.units import Units
 from tests.core.series.crime_tables import background, incidents_of, rows
 
 SERIES = [f"s{number:03}" for number in range(6)]
+ROAMING = [f"r{number:03}" for number in range(5)]
 
 
 @pytest.fixture(scope="module")
@@ -53,6 +55,76 @@ def test_nodes_lie_apart_inside_the_square(model, count):
     assert np.abs(points).max() <= 1
     assert count > 25 or pdist(points).min(initial=1) > 0.2
     assert {end for edge in seen.edges for end in (edge.source, edge.target)} <= {n.incident_id for n in seen.nodes}
+
+
+@pytest.fixture(scope="module")
+def town():
+    """With a series that crosses the town over two months, and keeps to its habits."""
+    habits = {"entry": "roof", "means": "saw", "premises": "a", "taken": list("abcde")}
+    places = [1000, 2500, 4000, 1500, 3500], [1000, 4000, 1500, 3000, 3500]
+    return incidents_of(background(600), rows("r", *places, [100.1, 115.4, 130.7, 145.9, 160.3], **habits))
+
+
+def test_a_roaming_series_is_linked_by_its_own_habits(town):
+    model = fit_model(town)
+    seen = inspect_series(model, ROAMING)
+    assert (seen.own_weights, seen.core_count, seen.doubts) == (True, 10, ())
+    weights = {feature.key: feature.weight for feature in seen.features}
+    assert sum(weights.values()) == pytest.approx(1)
+    assert weights["mo:entry"] + weights["mo:means"] + weights["mo:premises"] > 0.9
+    assert verify_with_ilp(model, ROAMING, time_limit_s=60).words == "The ILP found the same 10 cores and no others."
+
+
+def test_its_own_weights_still_doubt_strangers_of_the_same_weeks(town):
+    model = fit_model(town)
+    days = model.space_time.day[model.incidents.ids.get_indexer(ROAMING)]
+    strangers = model.incidents.ids[(model.space_time.day > days[0]) & (model.space_time.day < days[-1])]
+    strangers = strangers.difference(ROAMING)[:40]
+    doubted = [[doubt.incident_id for doubt in inspect_series(model, [*ROAMING, one]).doubts] for one in strangers]
+    assert sum(names == [one] for names, one in zip(doubted, strangers, strict=True)) >= 36
+
+
+@pytest.mark.parametrize("size", [3, 6, 40])
+def test_ordinary_crimes_of_the_same_weeks_are_seldom_all_in_cores(town, size):
+    model, rng = fit_model(town), np.random.default_rng(0)
+    sets = [list(rng.choice(model.incidents.ids[400:500], size, replace=False)) for _ in range(30)]
+    assert sum(not inspect_series(model, each).doubts for each in sets) <= 2
+
+
+@pytest.mark.parametrize("typed", [{"threshold": 0.7}, {"weights": (("place", 0.5),)}])
+def test_a_typed_threshold_or_weight_gives_the_datasets_graph(town, typed):
+    model = fit_model(town, DetectionSettings(**typed))
+    seen = inspect_series(model, ROAMING)
+    assert (seen.own_weights, seen.threshold, seen.d, seen.core_count) == (False, model.threshold, model.rule.d, 0)
+    assert [feature.weight for feature in seen.features] == model.rule.weights.tolist()
+
+
+def test_a_typed_d_and_theta_apply_to_a_series_own_graph(town):
+    seen = inspect_series(fit_model(town, DetectionSettings(d=6, thetas=(("mo:entry", 0.25),))), ROAMING)
+    assert (seen.own_weights, seen.d, seen.core_count) == (True, 6, 0)
+    assert {feature.key: feature.theta for feature in seen.features}["mo:entry"] == 0.25
+
+
+def test_a_near_miss_is_not_said_to_equal_the_threshold(town):
+    pair = ROAMING[:2]
+    edges = inspect_series(fit_model(town, DetectionSettings(threshold=0)), pair).edges
+    (gamma,) = (edge.similarity for edge in edges if {edge.source, edge.target} == set(pair))
+    words = inspect_series(fit_model(town, DetectionSettings(threshold=gamma + 0.0006)), pair).doubts[0].words
+    assert f"with similarity just short of the {gamma:.2f} that a link needs." in words
+
+
+@pytest.mark.parametrize("count", [3, 30])
+def test_identical_crimes_get_no_weights_of_their_own(count):
+    model = fit_model(incidents_of(rows("a", 0, 0, np.zeros(count))))
+    seen = inspect_series(model, ["a000", "a001", "a002"])
+    assert (seen.own_weights, seen.core_count) == (False, 1)
+    assert seen.few_others == (count == 3)
+
+
+def test_a_series_that_is_most_of_its_file_is_still_all_cores():
+    series = rows("s", 1000 + 90 * np.arange(6) ** 2, 1000, 100.1 + np.arange(6) ** 2, entry="roof", means="saw")
+    seen = inspect_series(fit_model(incidents_of(background(3), series)), SERIES)
+    assert (seen.core_count, seen.doubts, seen.few_others) == (12, (), True)
 
 
 def test_unknown_ids_are_refused(model):
