@@ -28,23 +28,22 @@ def dossier_panels(
     dossier: Dossier, where: Component, subject: Subject | None = None, cores_actions: Component | None = None
 ) -> list[Component]:
     """Everything below the headline."""
-    pictures = [
-        panel("What these crimes share", _part("shared", dossier), term="with base rates"),
-        panel("Where", where),
-    ]
+    shared = panel("What these crimes share", _part("shared", dossier), term="with base rates")
     if dossier.inspection:
-        pictures.append(panel("Which are alike", _part("graph", dossier), term="similarity graph"))
+        graph = panel("Which are alike", _part("graph", dossier), term="similarity graph")
+        cores = _part("cores", dossier)
+        groups = panel("The tightest groups", cores, cores_actions, term="cores and their defining features")
+        pictures = html.Div([graph, panel("Where", where), groups, shared], className="columns pictures with-graph")
+    else:
+        pictures = html.Div([shared, panel("Where", where)], className="columns pictures")
     panels = [
-        html.Div(pictures, className="columns pictures"),
+        pictures,
         panel("When", _part("timeline", dossier)),
         panel("The crimes", crime_table(dossier, dossier.members, subject), term="case-by-feature table"),
     ]
     if dossier.near_misses:
         table = crime_table(dossier, dossier.near_misses, subject, outside=True)
         panels.append(panel("Near misses", table, term="the closest crimes that are not in it"))
-    if dossier.inspection:
-        cores = _part("cores", dossier)
-        panels.append(panel("The tightest groups", cores, cores_actions, term="cores and their defining features"))
     return panels
 
 
