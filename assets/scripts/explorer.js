@@ -3,17 +3,18 @@
   const dash = () => window.dash_clientside;
   const trigger = () => dash().callback_context.triggered_id;
   const show = (incidentId) => dash().set_props("incidents-opened", { data: incidentId });
+  let wasTicks = false;
 
-  function refresh(filter, { version }) {
+  function refresh(shown, ticksId, { version }) {
+    const unticking = wasTicks && shown === ticksId;
+    wasTicks = shown === ticksId;
     if (trigger()) {
       window.dash_ag_grid.getApiAsync("incidents-table").then((table) => {
-        // Ticks on rows that are no longer shown would be sent on unseen.
-        table.deselectAll();
-        table.ensureIndexVisible(0);
+        if (!unticking) table.ensureIndexVisible(0);
         table.purgeInfiniteCache();
       });
     }
-    return ["csv", "xlsx"].map((kind) => `/download/incidents/${version}/${filter}.${kind}`);
+    return ["csv", "xlsx"].map((kind) => `/download/incidents/${version}/${shown}.${kind}`);
   }
 
   function area(inView, bounds, before) {
@@ -21,14 +22,9 @@
     return JSON.stringify(after) === JSON.stringify(before) ? dash().no_update : after;
   }
 
-  function tick(rows) {
-    const ids = (rows ?? []).map((row) => row.incident_id);
-    return [ids, ids.length ? `${ids.length} ticked` : "", ids.length < 1, ids.length < 2];
-  }
-
   function open(cell, point) {
     if (trigger() === "incidents-points") return point?.properties.id ?? dash().no_update;
-    return cell.colId.startsWith("ag-Grid-") ? dash().no_update : cell.rowId;
+    return cell.colId === "tick" ? dash().no_update : cell.rowId;
   }
 
   document.addEventListener("click", ({ target }) => target.closest(".incident-card .close-card") && show(null));
@@ -37,5 +33,5 @@
     if (row && key === "Enter") show(row.getAttribute("row-id"));
   });
 
-  window.dash_clientside = { ...window.dash_clientside, explorer: { refresh, area, tick, open } };
+  window.dash_clientside = { ...window.dash_clientside, explorer: { refresh, area, open } };
 })();

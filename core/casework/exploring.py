@@ -29,23 +29,31 @@ def save_filter(workspace: Workspace, dataset_id: str, settings: dict[str, Any])
     return save_selection(workspace, dataset_id, {"filter": _FILTER.dump_python(wanted, mode="json")})
 
 
+def save_new_only(workspace: Workspace, dataset_id: str, filter_id: str) -> str:
+    """The id of a filter narrowed to the reports that the latest import added."""
+    return save_selection(workspace, dataset_id, _stored(workspace, filter_id) | {"new_only": True})
+
+
 def load_filter(workspace: Workspace, filter_id: str) -> IncidentFilter:
-    stored = {} if filter_id == EVERYTHING else load_selection(workspace, filter_id)
-    return _FILTER.validate_python(stored.get("filter", {}))
+    return _FILTER.validate_python(_stored(workspace, filter_id).get("filter", {}))
+
+
+def _stored(workspace: Workspace, selection_id: str) -> dict[str, Any]:
+    return {} if selection_id == EVERYTHING else load_selection(workspace, selection_id)
 
 
 @dataclass(frozen=True, eq=False)
 class Exploration:
-    """The `rows` of `incidents` that a filter lets through."""
+    """The `rows` of `incidents` that a filter lets through, or that a selection lists."""
 
     incidents: Incidents
     rows: np.ndarray
 
     @classmethod
-    def of(cls, workspace: Workspace, version_id: str, filter_id: str) -> "Exploration":
+    def of(cls, workspace: Workspace, version_id: str, selection_id: str) -> "Exploration":
         """The map, the table and the count all ask for the same one, so it is worked out once."""
         incidents = KnownSeries(workspace, datasets.version(workspace, version_id)).incidents
-        return cls(incidents, _matching_rows(incidents, load_filter(workspace, filter_id)))
+        return cls(incidents, _matching_rows(workspace, version_id, incidents, selection_id))
 
     def column(self, name: str) -> pd.Series:
         return self.incidents.table[name].iloc[self.rows]
@@ -77,5 +85,11 @@ class Exploration:
 
 
 @lru_cache(maxsize=8)
-def _matching_rows(incidents: Incidents, wanted: IncidentFilter) -> np.ndarray:
-    return wanted.rows(incidents)
+def _matching_rows(workspace: Workspace, version_id: str, incidents: Incidents, selection_id: str) -> np.ndarray:
+    stored = _stored(workspace, selection_id)
+    if "incident_ids" in stored:
+        return incidents.rows_among(stored["incident_ids"])
+    rows = load_filter(workspace, selection_id).rows(incidents)
+    if stored.get("new_only"):
+        return np.intersect1d(rows, incidents.rows_among(datasets.new_ids(workspace, version_id)))
+    return rows

@@ -22,6 +22,16 @@ DAYS = DayRange("incidents", role=Role.ANALYST)
 
 _MOST_OPTIONS = 400
 _MOST_MO_OPTIONS = 3_000
+# The grid's own selection forgets a row that is filtered, sorted or scrolled away.
+_TICK_COLUMN = {
+    "colId": "tick",
+    "headerName": "Tick",
+    "headerTooltip": "Ticks are kept while you search. Shift and a click ticks a run of rows.",
+    "cellRenderer": "Tick",
+    "width": 44,
+    "sortable": False,
+    "resizable": False,
+}
 _HEADINGS = {
     "incident_id": ("Incident", 130),
     "occurred_from": ("From", 135),
@@ -87,15 +97,15 @@ def incident_grid(incidents: Incidents) -> Component:
         for name, (heading, width) in headings(incidents).items()
     ]
     options = {
-        "rowSelection": {"mode": "multiRow", "headerCheckbox": False},
-        "selectionColumnDef": {"width": 36, "headerName": "", "headerTooltip": "Tick incidents"},
         "cacheBlockSize": 100,
         "maxBlocksInCache": 20,
+        # Dash answers only the latest request, and the grid would wait for an earlier one for ever.
+        "maxConcurrentDatasourceRequests": 1,
         "localeText": {"noRowsToShow": "No incident matches these filters."},
     }
     return grid(
         "incidents-table",
-        columns,
+        [_TICK_COLUMN, *columns],
         None,
         "100%",
         rowModelType="infinite",

@@ -121,9 +121,25 @@ def test_a_page_left_open_says_that_its_dataset_is_gone(analyst, workspace, impo
         "incidents-text.value": "door",
         "incidents-days.data": [None, None],
         "incidents-opened.data": "B-1",
+        "incidents-ticked.data": [],
     }
     for trigger in ("incidents-text.value", "incidents-opened.data"):
         assert notifications(analyst.call(trigger, values)) == [faults.DATASET_GONE]
     for path in ("/download/incidents/{}/all.csv", "/download/briefing/{}", "/map/export/regions.kml?version={}"):
         answer = analyst.get(path.format(imported.id))
         assert (answer.status_code, answer.text) == (400, faults.DATASET_GONE)
+
+
+def test_ticks_in_a_link_are_those_that_the_dataset_still_holds(analyst, workspace, imported):
+    ticks = save_selection(workspace, imported.dataset_id, {"incident_ids": ["SKY-2", "gone", "SKY-1"]})
+    page = analyst.open("/incidents", f"?ticked={ticks}&ticked_only=true&new=true")
+    assert find_props(page, "incidents-ticked")["data"] == ["SKY-1", "SKY-2"]
+    assert find_props(page, "incidents-count")["children"] == "2 of 414 incidents"
+    download = analyst.get(f"/download/incidents/{imported.id}/{ticks}.csv").text
+    assert [line.split(",")[0] for line in download.splitlines()[1:]] == ["SKY-1", "SKY-2"]
+
+
+def test_a_first_import_has_no_new_reports(analyst, imported):
+    page = analyst.open("/incidents", "?new=true")
+    assert find_props(page, "incidents-new")["label"] == "New reports only (0)"
+    assert find_props(page, "incidents-count")["children"] == "0 of 414 incidents"

@@ -9,7 +9,7 @@ from tests.calling import find_props
     [
         ("/", "", ["Inbox Town, with incidents up to 30 Jun 2026", "Active series Series 1: Skylights 8 crimes"]),
         ("/data", "", ["414 incidents", "0 from files 1 confirmed here", "First import"]),
-        ("/incidents", "", ["414 incidents", "Find series in these"]),
+        ("/incidents", "", ["414 incidents", "Patterns among these"]),
         ("/series", "", ["6 crimes, 12 Dec – 24 Dec 2025", "What these crimes share", "Which are alike"]),
         ("/series", "?series=n1&tab=history", ["Series 1: Skylights", "Confirmed"]),
         ("/series", "?series=n1&tab=accuracy", ["At the operating point"]),
