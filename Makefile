@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test bench stress system-packages
+.PHONY: run test bench fit stress system-packages
 
 run: .venv/run.installed
 	$(BIN)/python cli.py
@@ -15,6 +15,10 @@ test: .venv/test.installed system-packages
 # make bench SHARED=path/to/reference ONLY="evidence profiling"
 bench: .venv/test.installed system-packages
 	PYTHONDONTWRITEBYTECODE= $(BIN)/python -m benchmarks $(if $(SHARED),--shared $(SHARED)) $(ONLY)
+
+# make fit SHARED=path/to/reference
+fit: .venv/run.installed
+	$(BIN)/python -m benchmarks.fit --shared $(or $(SHARED),../shared)
 
 stress: .venv/test.installed system-packages
 	$(BIN)/python -m tests.stress

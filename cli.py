@@ -12,7 +12,7 @@ from components.server.deployment import configure_process
 from core.accounts.roles import local_user
 from core.errors import Answer, InputError, worded
 from core.series.settings import CORE_SIZES, LINKAGES, METHODS, SOLVERS
-from core.words import counted
+from core.words import counted, some_of
 
 if TYPE_CHECKING:
     from core.storage.workspace import Workspace
@@ -96,11 +96,15 @@ def _check(args: Arguments) -> None:
 def _detect(args: Arguments) -> None:
     from throughline import detect
 
-    settings = _options(args, "method", "linkage", "d", "core_size", "threshold", "density", "solver")
+    settings = _options(
+        args, "method", "linkage", "d", "core_size", "threshold", "density", "solver", "offence_groups", "include"
+    )
     incidents = _read(args.file, args)
     found = detect(incidents, **settings, **_learning(args))
     found.write(args.out)
     _say(f"{counted(len(found), 'candidate')} among {counted(len(incidents), 'incident')}.")
+    if found.left_out:
+        _say(f"{found.left_out} To search one of these, give --include GROUP.")
 
 
 def _similar(args: Arguments) -> None:
@@ -121,7 +125,7 @@ def _profile(args: Arguments) -> None:
 
 def _import(args: Arguments) -> None:
     from core.casework.datasets.importing import import_file
-    from core.casework.patterns.fitting import searched
+    from core.casework.patterns.registering import registered
     from core.casework.patterns.searches import Search
     from core.incidents.lookups import reading_keywords
 
@@ -143,7 +147,25 @@ def _import(args: Arguments) -> None:
         totals = {name: total + files[-1][name] for name, total in totals.items()}
     print(json.dumps(totals | {"version": version and version.number, "files": files}, indent=2), flush=True)
     if version:
-        searched(Search(workspace, version), _Reporter())
+        registered(Search(workspace, version), _Reporter())
+
+
+def _series(args: Arguments) -> None:
+    from core.casework.datasets import datasets
+    from core.casework.patterns.ranking import patterns_table
+    from core.casework.patterns.registering import registered
+    from core.casework.patterns.searches import Search
+    from core.reports.table_files import write_csv
+
+    workspace = commands.workspace_of(args, must_exist=True)
+    if (version := datasets.named(workspace, args.dataset)) is None:
+        names = some_of([f'"{each.name}"' for each in datasets.list_datasets(workspace)]) or "none"
+        raise InputError(f'No dataset is called "{args.dataset}"; the workspace has {names}.')
+    search = Search(workspace, version)
+    search = registered(replace(search, replacing=search.register.id if args.afresh else ""), _Reporter())
+    write_csv([table := patterns_table(search)], args.out)
+    commands.record(workspace, "export", what="all table", dataset=version.dataset_id, rows=len(table))
+    _say(f"{counted(table['series_id'].nunique(), 'pattern')}. {search.grouping.left_out_words(search.incidents)}")
 
 
 def _serve(args: Arguments) -> None:
@@ -198,9 +220,18 @@ def _add_import_command(subparsers: Any) -> None:
 
 
 def _add_series_commands(subparsers: Any) -> None:
+    about = "Write a dataset's confirmed patterns and candidates, under their permanent numbers."
+    series = subparsers.add_parser("series", help=about, description=about)
+    series.set_defaults(run=_series)
+    series.add_argument("--dataset", metavar="NAME", required=True)
+    series.add_argument("--out", type=Path, metavar="SERIES.csv", required=True)
+    series.add_argument("--afresh", action="store_true", help="first search everything again, settled candidates too")
+    commands.add_workspace_option(series)
     detect = _file_command(subparsers, "detect", _detect, "Find candidate series.", "SERIES.csv")
     detect.add_argument("--method", choices=METHODS, help="default: evidence")
     detect.add_argument("--linkage", choices=LINKAGES, help="for hac and nn")
+    detect.add_argument("--offence-groups", type=Path, metavar="FILE", help="offences to regroup: offence, group")
+    detect.add_argument("--include", action="append", metavar="GROUP", help='also search, as in "Police activity"')
     cores = detect.add_argument_group("cores method (defaults come from the data)")
     cores.add_argument("--d", type=int, help="defining features a core needs")
     cores.add_argument("--core-size", type=int, choices=CORE_SIZES)

@@ -31,6 +31,7 @@ from core.reports.table_files import write_csv, write_surfaces
 from core.series import detection
 from core.series.candidates import Candidate
 from core.series.labels import labelled, linked_series, series_count
+from core.series.offence_groups import Grouping
 from core.series.settings import DetectionSettings
 from core.timing.as_of import runs_to
 from core.words import chance, counted, period
@@ -123,6 +124,8 @@ class CandidateSeries:
     method: str
     _candidates: list[Candidate]
     _incidents: Incidents
+    left_out: str = ""
+    """A sentence on the offences that were not searched, if there were any."""
 
     def __len__(self) -> int:
         return len(self._candidates)
@@ -132,8 +135,8 @@ class CandidateSeries:
         return f"<CandidateSeries: {among}, by {self.method}>"
 
     def to_frame(self) -> pd.DataFrame:
-        """SERIES.csv: `series_id`, `incident_id`, `confidence` and `membership`, a row a crime."""
-        return detection.series_table(self._candidates)
+        """SERIES.csv: a row a crime, with its candidate's `series_id`, `confidence`, `name` and `pattern_type`."""
+        return detection.series_table(enumerate(self._candidates, 1), self._incidents)
 
     def write(self, path: Path | str) -> None:
         """Write SERIES.csv."""
@@ -283,6 +286,8 @@ def detect(
     threshold: float | None = None,
     density: float | None = None,
     solver: Literal["enumeration", "ilp"] | None = None,
+    offence_groups: Table | None = None,
+    include: str | Iterable[str] = (),
     progress: Progress = silent,
 ) -> CandidateSeries:
     """Find candidate series. Only the evidence method's confidence is a probability; the others' is a rank score.
@@ -293,12 +298,17 @@ def detect(
         labels: A table of incident ids and offenders to learn from, for `train` or else for `incidents`.
         linkage: For "hac" and "nn".
         d, core_size, threshold, density, solver: For "cores". Those left out come from the data.
+        offence_groups: A table of `offence` and `group`, for offences to be searched with others than usual.
+        include: Groups to search that are usually left out, such as "Police activity".
         progress: Called with the share done and a few words on the step.
     """
     cores = _given(d=d, core_size=core_size, threshold=threshold, density=density, solver=solver)
     settings = DetectionSettings(method, **_given(linkage=linkage), **cores)
     searched, training = _searched_and_training(incidents, train, labels)
-    return CandidateSeries(method, detection.detect(searched, settings, training, progress), searched.located())
+    moved = {} if offence_groups is None else lookups.read_offence_groups(offence_groups)
+    grouping = Grouping().edited(searched, moved, map(str, lookups.several(include)))
+    found = detection.detect(searched, settings, training, progress, grouping)
+    return CandidateSeries(method, found, searched.located(), grouping.left_out_words(searched))
 
 
 @worded(_REMEDIES)
@@ -318,14 +328,11 @@ def similar(
             `series_id` for a query each.
         top: How many incidents to rank for each query.
     """
-    from core.series.evidence.model import search_file
-    from core.series.evidence.weighing import rank_similar
-
     if top < 1:
         raise InputError(f"The top {top} holds no incident; ask for 1 or more.")
     searched, training = _searched_and_training(incidents, train, labels)
     wanted = _queries(queries, searched.ids)
-    return SimilarCrimes(rank_similar(search_file(searched, training, progress), wanted, top, progress))
+    return SimilarCrimes(detection.similar(searched, wanted, top, training, progress))
 
 
 @worded(_REMEDIES)

@@ -9,7 +9,19 @@ from pathlib import Path
 
 from components.server.deployment import configure_process
 
-TOPICS = ("evidence", "cores", "tempo", "profiling", "maps", "importing", "commands", "browsing", "reports")
+TOPICS = (
+    "evidence",
+    "patterns",
+    "mornings",
+    "cores",
+    "tempo",
+    "profiling",
+    "maps",
+    "importing",
+    "commands",
+    "browsing",
+    "reports",
+)
 _VERDICTS = {True: "yes", False: "**no**", None: ""}
 
 

@@ -6,6 +6,10 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from core.incidents.table import Incidents
 
 ROOT = Path(__file__).parent.parent
 
@@ -49,3 +53,20 @@ def run_command(*arguments: str | Path) -> tuple[float, float]:
         raise RuntimeError(finished.stderr)
     seconds, kilobytes = map(float, finished.stdout.split())
     return seconds, kilobytes / 1e6
+
+
+def read_export_named(shared: Path, name: str) -> "Incidents":
+    """One of the real exports in the reference folder."""
+    from core.incidents.lookups import reading_keywords
+    from core.incidents.options import ReadOptions
+    from core.incidents.reading import read_export
+
+    folder = shared / "data" / "exports"
+    exports: dict[str, tuple[str, dict[str, Any]]] = {
+        "west_la": ("lapd_west_la.csv", {"code_book": folder / "lapd_mo_codes.csv"}),
+        "nashville": ("nashville_burglary_2023.csv", {}),
+        "nypd": ("nypd_complaints.csv", {}),
+        "vancouver": ("vancouver_thefts_utm.csv", {"crs": "EPSG:26910"}),
+    }
+    file, keywords = exports[name]
+    return read_export(folder / file, ReadOptions(**reading_keywords(**keywords))).incidents

@@ -8,6 +8,8 @@
   }
 
   function pickFrom(event) {
+    // Picking closes the open row and moves the rows below it, so a button would slip from under the pointer.
+    if (event.target.closest?.(".crime button")) return;
     const crime = event.target.closest?.(".crime") ?? event.target.querySelector?.(":scope > .crime");
     const number = crime?.getAttribute("class").match(/\bcrime-(\d+)\b/)?.[1];
     if (number || event.target.closest?.(".choices")) pick(number);

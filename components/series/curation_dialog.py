@@ -1,8 +1,6 @@
 """The dialog behind every curation button: it asks what is needed, and why, then makes the change."""
 
 import json
-import re
-from dataclasses import replace
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -13,12 +11,18 @@ from components.controls import EVERY_WORD
 from components.routing import navigate
 from components.server.access import Role, audit, callback, current_user, notify, read_only
 from core.casework.datasets import datasets
+from core.casework.datasets.case_numbers import find_ids
+from core.casework.datasets.selections import save_selection
 from core.casework.patterns import curation, dismissals
 from core.casework.patterns.confirmed import Change, Series, get_series, history, list_series
-from core.casework.patterns.references import SeriesChoice, resolve
+from core.casework.patterns.decisions import Decisions
+from core.casework.patterns.references import SeriesChoice, choice_of_series, joined, resolve
 from core.casework.patterns.searches import Search
 from core.errors import InputError
+from core.series.candidates import Candidate
+from core.series.pattern_types import PATTERN_TYPES
 from core.storage.workspace import current_workspace
+from core.words import some_of
 
 _TITLES = {
     "confirm": "Confirm",
@@ -27,17 +31,27 @@ _TITLES = {
     "describe": "Edit",
     "add": "Add to",
     "reject": "Keep out of",
+    "remove": "Remove from",
     "merge": "Merge into",
     "split": "Split",
     "undo": "Undo in",
 }
 
 
-def subject_of(search: Search, reference: str, series: Series | None) -> dict[str, Any] | None:
-    """Names a series as it stands on the screen, so that a change made meanwhile is noticed."""
+def subject_of(search: Search, choice: SeriesChoice) -> dict[str, Any] | None:
+    """Names a pattern as it stands on the screen, so that a change made meanwhile is noticed.
+
+    A candidate that holds a confirmed series can only add to it, so that series is the subject.
+    """
     if read_only():
         return None
-    return {"search": search.as_request(), "reference": reference, "revision": series.revision if series else None}
+    if series := choice.series or choice.standing.holds:
+        return {"search": search.as_request(), "reference": series.reference, "revision": series.revision}
+    return {"search": search.as_request(), "reference": choice.reference, "revision": None, "key": _key_of(choice)}
+
+
+def _key_of(choice: SeriesChoice) -> str:
+    return Candidate(choice.incident_ids, 0).key
 
 
 def curation_dialog() -> Component:
@@ -51,8 +65,14 @@ def _read(request: dict[str, Any]) -> tuple[dict[str, Any], Search, SeriesChoice
     asked = json.loads(request["value"])
     search = Search.from_request(current_workspace(), asked["search"])
     choice = resolve(search, asked["reference"])
-    if choice.series:
-        choice = replace(choice, series=get_series(search.workspace, choice.series.id, asked["revision"]))
+    if asked["revision"] and (series := choice.series):
+        return asked, search, choice_of_series(get_series(search.workspace, series.id, asked["revision"]))
+    if asked["revision"] or choice.series or choice.standing.holds:
+        raise InputError("Someone has just decided on these crimes, so nothing was saved; reload the page to see how.")
+    if asked["key"] != _key_of(choice):
+        raise InputError("New reports have just changed this candidate, so nothing was saved; reload the page.")
+    if asked["other"]:
+        return asked, search, joined(choice, resolve(search, asked["other"]))
     return asked, search, choice
 
 
@@ -70,32 +90,37 @@ def _crimes(label: str, search: Search, choice: SeriesChoice) -> Component:
     incidents = datasets.load(search.workspace, search.version.id)
     in_order = incidents.ids[incidents.rows_among(choice.incident_ids)]
     data = [{"value": each, "label": f"{number}. {each}"} for number, each in enumerate(in_order, 1)]
-    return _field(dmc.MultiSelect, "crimes", label, data=data, value=[], searchable=True)
+    taken = Decisions(search.workspace, search.version).standing(choice.incident_ids).taken if not choice.series else ()
+    about = "Those already in another series are filled in." if taken else None
+    return _field(dmc.MultiSelect, "crimes", label, data=data, value=list(taken), searchable=True, description=about)
 
 
 def _fields(asked: dict[str, Any], search: Search, choice: SeriesChoice) -> list[Component]:
     series = choice.series
     match asked["action"]:
         case "confirm":
-            pattern = _one_of("pattern", "Pattern type", curation.PATTERNS, "series")
-            name = _field(dmc.TextInput, "name", "Name", value="", placeholder="Optional")
+            pattern = _one_of("pattern", "Pattern type", PATTERN_TYPES, choice.pattern_type or "series")
+            name = _field(dmc.TextInput, "name", "Name", value=choice.name, placeholder="Optional")
             return [name, pattern, _crimes("Crimes to leave out", search, choice)]
         case "describe" if series:
             return [
                 _field(dmc.TextInput, "name", "Name", value=series.name),
-                _one_of("pattern", "Pattern type", curation.PATTERNS, series.pattern),
+                _one_of("pattern", "Pattern type", PATTERN_TYPES, series.pattern),
                 _one_of("status", "Status", curation.STATUSES, series.status),
                 _field(dmc.TextInput, "owner", "Owner", value=series.owner),
                 _field(dmc.Textarea, "notes", "Notes", value=series.notes, autosize=True, minRows=3),
             ]
-        case "add" | "reject":
+        case "add" | "reject" | "remove":
             about = "Separate several with commas."
-            return [_field(dmc.TextInput, "ids", "Incident ids", value=asked["incident"] or "", description=about)]
+            return [
+                _field(dmc.TextInput, "ids", "Incident ids", value=", ".join(asked["incidents"]), description=about)
+            ]
         case "merge" if series:
             others = [each for each in list_series(search.workspace, series.dataset_id) if each.id != series.id]
             data = [{"value": f"{each.id}:{each.revision}", "label": each.title} for each in others]
             label = "Series to take in (its number is retired)"
-            return [_field(dmc.Select, "other", label, data=data, searchable=True, filter=EVERY_WORD)]
+            offered = next((f"{each.id}:{each.revision}" for each in others if each.reference == asked["other"]), None)
+            return [_field(dmc.Select, "other", label, data=data, value=offered, searchable=True, filter=EVERY_WORD)]
         case "split":
             return [_crimes("Crimes to move into a new series", search, choice)]
         case "undo" if series:
@@ -114,19 +139,30 @@ def _fields(asked: dict[str, Any], search: Search, choice: SeriesChoice) -> list
     Input("curation-request", "data"),
     role=Role.ANALYST,
 )
-def open_dialog(request: dict[str, Any]) -> tuple[bool, str, list[Component], str]:
+def open_dialog(request: dict[str, Any]) -> Any:
     asked, search, choice = _read(request)
+    if choice.is_selection and asked["action"] in ("add", "remove"):
+        # Nothing is on record yet, so there is nothing to ask.
+        changed = sorted(set(choice.incident_ids) ^ set(asked["incidents"]))
+        navigate(
+            series=None,
+            selection=save_selection(search.workspace, search.version.dataset_id, {"incident_ids": changed}),
+        )
+        return no_update
     fields = _fields(asked, search, choice)
     if asked["action"] not in ("undo", "restore"):
         fields.append(_field(dmc.TextInput, "reason", "Reason", value="", placeholder="Kept in the history"))
     return True, f"{_TITLES[asked['action']]} {choice.title}", fields, "Save" if fields else "Bring back"
 
 
-def _typed_ids(text: str, asked: dict[str, Any]) -> list[str]:
-    """An id that a button filled in is taken whole, whatever it contains."""
-    if text == asked["incident"]:
-        return [text]
-    return [each.strip() for each in re.split(r"[,;\t\n]", text) if each.strip()]
+def _typed_ids(text: str, asked: dict[str, Any], search: Search) -> list[str]:
+    """Ids that a button filled in are taken whole, whatever they contain."""
+    if text == ", ".join(asked["incidents"]):
+        return asked["incidents"]
+    found, unknown = find_ids(search.incidents, text)
+    if unknown:
+        raise InputError(f"Nothing was saved, since no incident here is numbered {some_of(unknown)}; check the ids.")
+    return found
 
 
 def _change_series(
@@ -136,12 +172,9 @@ def _change_series(
     match asked["action"]:
         case "describe":
             return curation.describe(workspace, series, change, **form)
-        case "add":
-            incident_ids = _typed_ids(form["ids"], asked)
-            datasets.load(workspace, search.version.id).rows_of(incident_ids)
-            return curation.add(workspace, series, incident_ids, change)
-        case "reject":
-            return curation.reject(workspace, series, _typed_ids(form["ids"], asked), change)
+        case "add" | "reject" | "remove":
+            edit = {"add": curation.add, "reject": curation.reject, "remove": curation.remove}[asked["action"]]
+            return edit(workspace, series, _typed_ids(form["ids"], asked, search), change)
         case "merge":
             if not form["other"]:
                 raise InputError("No series is chosen; choose the one to take in.")
@@ -174,19 +207,25 @@ def save(_: int, request: dict[str, Any] | None, __: list[Any], on_series_page: 
         if choice.series:
             series = _change_series(asked, search, choice.series, form, change)
         else:
-            confidence = choice.confidence if choice.is_probability else None
+            confidence = choice.sureness_as(form["pattern"])
             details = {"leave_out": form["crimes"], "name": form["name"], "pattern": form["pattern"]}
             series = curation.confirm(
-                workspace, dataset_id, choice.incident_ids, change, confidence=confidence, **details
+                workspace,
+                dataset_id,
+                choice.incident_ids,
+                change,
+                number=choice.number,
+                confidence=confidence,
+                **details,
             )
-        showing = showing if series.withdrawn else {"show": "confirmed", "series": series.reference}
+        showing = showing if series.withdrawn else {"show": "confirmed", "series": series.reference, "period": None}
         notify(f"{series.title} is {'withdrawn' if series.withdrawn else 'saved'}.")
     elif asked["action"] == "dismiss":
-        dismissals.dismiss(workspace, dataset_id, choice.incident_ids, change)
+        dismissals.dismiss(workspace, dataset_id, choice.incident_ids, change, number=choice.number, title=choice.title)
         notify(f"{choice.title} is dismissed. To undo that, look under Dismissed.")
-    else:
-        dismissals.restore(workspace, dataset_id, choice.reference)
+    elif dismissal := choice.standing.dismissal:
+        dismissals.restore(workspace, dataset_id, dismissal.key)
     audit("edit", what=asked["action"], dataset=dataset_id, series=showing.get("series", choice.reference))
-    address = dict.fromkeys(("series", "selection", "learn", "tab")) | showing | {"dataset": dataset_id}
+    address = dict.fromkeys(("series", "selection", "afresh", "tab")) | showing | {"dataset": dataset_id}
     navigate(**address if on_series_page else {})
     return False

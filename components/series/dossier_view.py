@@ -20,7 +20,7 @@ Subject = dict[str, Any]
 
 def dossier_view(dossier: Dossier, where: Component) -> Component:
     """A whole dossier that cannot be changed, around the map `where`."""
-    headline = markup("headline.html", dossier=dossier, choice=None, remarks=[])
+    headline = markup("headline.html", dossier=dossier)
     return html.Div([headline, *dossier_panels(dossier, where)], className="stack")
 
 

@@ -66,7 +66,8 @@ class Exhibits:
         return dossier_in(self.search, choice_of_ids(incident_ids, title))
 
     def core_count(self, crimes: Iterable[Crime]) -> int:
-        return inspect_series(self.search.models.cores, [crime.incident_id for crime in crimes]).core_count
+        incident_ids = [crime.incident_id for crime in crimes]
+        return inspect_series(self.search.models.cores_for(incident_ids), incident_ids).core_count
 
     def trial(self, series: SimulatedSeries, title: str, settings: ProfileSettings) -> Trial:
         """Profile all of a known series' crimes."""

@@ -7,11 +7,11 @@ from core.casework.datasets.versioning import VersionNote, add_version, create_d
 from core.casework.layers import add_layer
 from core.casework.patterns import curation
 from core.casework.patterns.confirmed import Change
-from core.casework.patterns.ranking import CONFIDENT
 from core.casework.patterns.searches import Search
 from core.casework.profiles.solved import set_anchors
 from core.incidents.records import records_of
 from core.progress import Progress, part_of, silent
+from core.series.pattern_types import STRONG
 from core.storage.workspace import Workspace
 
 LAST_EXPORT = pd.Timedelta(days=7)
@@ -54,9 +54,10 @@ def _confirm_some(search: Search) -> None:
 
     workspace, incidents = search.workspace, search.incidents
     new = set(datasets.new_ids(workspace, search.version.id))
-    confident = [each for each in search.models.run.candidates if each.confidence >= CONFIDENT]
+    confident = [each for each in search.register.live if each.candidate.confidence >= STRONG]
     wanted = dict(_TO_CONFIRM)
-    for candidate in sorted(confident, key=lambda each: -incidents.rows_of(each.incident_ids).max()):
+    for entry in sorted(confident, key=lambda each: -incidents.rows_of(each.candidate.incident_ids).max()):
+        candidate = entry.candidate
         known = [incident_id for incident_id in candidate.incident_ids if incident_id not in new]
         if (tempo := described(search, candidate.incident_ids).tempo) is None:
             continue
@@ -64,14 +65,15 @@ def _confirm_some(search: Search) -> None:
         if len(known) < 4 or not wanted[kind]:
             continue
         wanted[kind] -= 1
-        district = incidents.table["district"].iloc[incidents.rows_of(known)].mode().iloc[0]
         series = curation.confirm(
             workspace,
             search.version.dataset_id,
             known,
             _BY,
             confidence=candidate.confidence,
-            name=f"{district} housebreaks",
+            number=entry.number,
+            name=candidate.name,
+            pattern=candidate.pattern_type,
         )
         if kind == "closed":
             curation.describe(workspace, series, Change(_BY.by, "No new crime for months."), status="closed")

@@ -58,6 +58,11 @@ def read_groups(source: Table) -> dict[str, dict[str, str]]:
     return groups
 
 
+def read_offence_groups(source: Table) -> dict[str, str]:
+    """Each offence's group, from a table of `offence` and `group`."""
+    return dict(_columns(source, "offence", "group").dropna().to_numpy().tolist())
+
+
 def read_queries(source: Table) -> dict[str, list[str]]:
     """Each query's incidents, from a table of `query_id` and `incident_id`, in the file's order."""
     table = _columns(source, "query_id", "incident_id")

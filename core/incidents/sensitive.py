@@ -70,6 +70,21 @@ _LAPD_PROTECTED = _codes(
     "2003-2007 2025-2027 2030-2031 2035-2036 2053-2058 2191-2192"
 )
 _LAPD_PROCESS = _codes("1402-1403 1414-1415 1419-1420 1501 2033 2059 9999")
+_LAPD_RELATIONSHIPS = _codes("360-361 364 602-603 913 1241-1243 1801-1806 1810-1814 1817-1821 1823-1824 2000")
+_RELATIONSHIP = any_word(
+    "knew known_to acquaint* domestic_(?:violence|related|dispute|abuse) relationship roommate landlord "
+    "(?:boy|girl)?friend spouse co_habitant* co_worker family_member"
+)
+
+
+def relationships(name: str, words_by_value: Mapping[str, str]) -> set[str]:
+    """A column's values that say how the victim knew the suspect. Two victims' neighbours are not one offender."""
+    lapd = are_lapd_codes(words_by_value)
+    return {
+        value
+        for value, words in words_by_value.items()
+        if _RELATIONSHIP.search(words_of(f"{name} {words}")) or (lapd and value in _LAPD_RELATIONSHIPS)
+    }
 
 
 def _spoken(name: str, value: str) -> str:

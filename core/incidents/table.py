@@ -18,6 +18,24 @@ from core.geography.projection import LocalProjection
 TEXT_COLUMNS = ("offence", "series", "narrative", "address", "district")
 OFFENCE_SEPARATOR = " | "
 """Between the offences of an incident that has several."""
+_SHORT_FORMS = {
+    **dict.fromkeys(("desc", "descr", "descript"), "description"),
+    **dict.fromkeys(("prem", "premis", "premise"), "premises"),
+    **dict.fromkeys(("vic", "vict"), "victim"),
+    "typ": "type",
+    "cd": "code",
+    "loc": "location",
+    "occur": "occurrence",
+    "crm": "crime",
+    "atpt": "attempted",
+    "cptd": "or completed",
+    "susp": "suspect",
+    "veh": "vehicle",
+    "weap": "weapon",
+    "poe": "point of entry",
+    "moe": "method of entry",
+    "pd": "police offence",
+}
 
 
 @dataclass(frozen=True)
@@ -37,8 +55,11 @@ class MoField:
 
     @property
     def label(self) -> str:
-        """Its name as shown to people."""
-        return re.sub(r"^Mo(?: |$|(?=codes))", "M.O. ", self.name.replace("_", " ").strip().capitalize()).strip()
+        """Its name as shown to people, with a records system's short forms spelled out."""
+        words = [_SHORT_FORMS.get(word, word) for word in self.name.replace("_", " ").lower().split()]
+        if len(words) > 1 and words[-1] == "description":
+            words.pop()
+        return re.sub(r"^Mo(?: |$|(?=codes))", "M.O. ", " ".join(words).capitalize()).strip()
 
     def words(self, value: str) -> str:
         """A value as shown to people: a code list in its code book's words."""

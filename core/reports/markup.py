@@ -6,6 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from core import words
 from core.reports import series_layout
+from core.series.pattern_types import strength_of
 
 TEMPLATES = Environment(
     loader=PackageLoader("core.reports"),
@@ -16,8 +17,10 @@ TEMPLATES = Environment(
     auto_reload=False,
 )
 TEMPLATES.filters |= {
-    say.__name__: say for say in (words.counted, words.chance, words.day, words.period, words.listed, words.in_sentence)
+    say.__name__: say
+    for say in (words.counted, words.chance, words.day, words.period, words.listed, words.some_of, words.in_sentence)
 }
+TEMPLATES.filters["strength"] = strength_of
 TEMPLATES.globals["layout"] = series_layout
 
 

@@ -14,6 +14,7 @@ from core.reports.bundle import Bundle, Chapter
 from core.reports.map_picture import decode_png, encode_png
 from core.reports.snapshot import Position, Snapshot
 from core.series.dossier import Crime, Dossier
+from core.series.naming import street_of
 from core.series.reasons import Reason
 
 SQUARE_M = 200
@@ -58,9 +59,10 @@ def without_narrative(reasons: tuple[Reason, ...]) -> tuple[Reason, ...]:
 
 
 def _address_scrubber(bundle: Bundle) -> Callable[[str], str]:
-    """Analysts quote the crimes' addresses in names and commentary."""
+    """Analysts quote the crimes' addresses in names and commentary, and a pattern is named for its street."""
     dossiers = [chapter.snapshot.dossier for chapter in bundle.chapters if chapter.snapshot.dossier]
     addresses = {crime.address for dossier in dossiers for crime in (*dossier.members, *dossier.near_misses)}
+    addresses |= set(map(street_of, addresses))
     longest_first = sorted(
         (address.split() for address in addresses if len(address.strip()) > 4), key=len, reverse=True
     )

@@ -11,6 +11,7 @@ import pandas as pd
 from core import words
 from core.incidents.table import Incidents
 from core.series.cores.inspection import Inspection
+from core.series.pattern_types import ONE_OFFENDER, strength_of
 from core.series.reasons import Fit, Reason
 
 MAX_CRIMES = 300
@@ -55,7 +56,8 @@ class Crime:
 class Dossier:
     """A series with its evidence. `number` is None until an analyst confirms it.
 
-    `confidence` is None for a set that no method proposed, and a rank score unless `is_probability`.
+    `confidence` is the probability that it is a `pattern` of its type, for the `reason` given. It is None for a set
+    that no method proposed, and a rank score unless `is_probability`.
     `fields` pairs each M.O. column with its label. `week` counts the crimes by weekday and hour.
     """
 
@@ -78,6 +80,7 @@ class Dossier:
     week: tuple[tuple[float, ...], ...] = ()
     as_of: date | None = None
     quiet: bool = False
+    reason: str = ""
 
     @property
     def period(self) -> str:
@@ -87,10 +90,18 @@ class Dossier:
     def confidence_words(self) -> str:
         """How sure the method is, in a phrase."""
         if self.confidence is None:
-            return "Put together by an analyst; not scored"
-        if self.is_probability:
-            return f"{words.chance(self.confidence)} chance that it is a real series"
-        return f"Rank score {self.confidence:.2f}, which is not a probability"
+            return "Put together or changed by an analyst; not scored"
+        if not self.is_probability:
+            return f"Rank score {self.confidence:.2f}, which is not a probability"
+        claim = "chance of one offender" if self.pattern in ONE_OFFENDER else "chance that it is no coincidence"
+        return f"{strength_of(self.confidence)}: {words.chance(self.confidence)} {claim}"
+
+    @property
+    def status_words(self) -> str:
+        """Where it stands with the analyst, unless its own silence says otherwise."""
+        if not self.number:
+            return "Unconfirmed"
+        return "Gone quiet" if self.quiet and self.status == "active" else self.status.capitalize()
 
     def case_table(self) -> pd.DataFrame:
         """A row a crime and a column a feature: the cores paper's Table 2."""

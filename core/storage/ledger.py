@@ -51,10 +51,12 @@ class Ledger(NamedTuple):
         fields = tuple(MoField(**field) for field in about["fields"])
         return as_judged(rows, fields, options, _JUDGEMENTS.validate_python(about["judgements"]))
 
+    def lives(self) -> pd.DataFrame:
+        """Each row's `incident_id`, `since` and `until`, without the work of making incidents."""
+        return pd.read_parquet(io.BytesIO(self.rows), columns=["incident_id", "since", "until"])
+
     def ids(self, number: int) -> pd.Series:
-        """The ids of a version's incidents, without the work of making them."""
-        table = pd.read_parquet(io.BytesIO(self.rows), columns=["incident_id", "since", "until"])
-        return _living(table, number)["incident_id"]
+        return _living(self.lives(), number)["incident_id"]
 
     def options(self, number: int) -> ReadOptions:
         return ReadOptions.from_json(self._about(number)["options"])
@@ -66,7 +68,7 @@ class Ledger(NamedTuple):
         return json.loads(self._lines()[number - 1])
 
     def _lines(self) -> list[bytes]:
-        return _unpacked(self.history).split(b"\n") if self.history else []
+        return unpacked(self.history).split(b"\n") if self.history else []
 
     def _table(self) -> pd.DataFrame:
         # Parquet has no unit as coarse as seconds.
@@ -79,12 +81,12 @@ def pack_rejected(rows: pd.DataFrame) -> bytes:
 
 
 def unpack_rejected(content: bytes) -> pd.DataFrame:
-    return pd.DataFrame(**json.loads(_unpacked(content)))
+    return pd.DataFrame(**json.loads(unpacked(content)))
 
 
 def _living(table: pd.DataFrame, number: int) -> pd.DataFrame:
     return table[(table["since"] <= number) & (number < table["until"])]
 
 
-def _unpacked(content: bytes) -> bytes:
+def unpacked(content: bytes) -> bytes:
     return pa.input_stream(pa.py_buffer(content), "zstd").read()

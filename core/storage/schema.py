@@ -145,6 +145,10 @@ runs = _table(
     Column("candidates", Json, nullable=False, default=list),
 )
 
+registers = _table(
+    "registers", _dataset(), Column("content", LargeBinary, nullable=False), UniqueConstraint("dataset_id")
+)
+
 series = _table(
     "series",
     _dataset(),
@@ -154,7 +158,7 @@ series = _table(
     _integer("revision", 1),
     "created_by",
     _updated_at(),
-    UniqueConstraint("number"),
+    UniqueConstraint("dataset_id", "number"),
 )
 
 series_events = _table(

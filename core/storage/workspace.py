@@ -18,7 +18,7 @@ from core.storage.cache_backends import DiskCache, RedisCache
 from core.units import Units
 
 READ_ONLY = "This is a read-only demo, so nothing can be changed; install Throughline to work on your own data."
-_WRITABLE_WHEN_READ_ONLY = (schema.runs, schema.selections, schema.jobs)
+_WRITABLE_WHEN_READ_ONLY = (schema.runs, schema.registers, schema.selections, schema.jobs)
 
 
 class Workspace:

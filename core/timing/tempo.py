@@ -11,6 +11,7 @@ from core.timing.gaps import BINS, GAP_WIDTHS_DAYS, GAPS_DAYS, blurs_of, gap_col
 from core.words import chance, counted, day
 
 _DAY, _EPOCH = pd.Timedelta(days=1), date(1970, 1, 1)
+_DENSITIES = gap_densities(parameters.GAP_KIND_PERCENTS / 100)
 
 
 @dataclass(frozen=True)
@@ -86,24 +87,43 @@ def tempo_of(crimes: pd.DataFrame, as_of: date | None = None) -> Tempo | None:
     crimes, gaps_days, window_days = crimes.iloc[order], np.diff(middles[order]), (windows / _DAY).to_numpy()[order]
     silent_days = max((as_of - crimes["occurred_to"].max().date()).days, 0) if as_of else 0
     # The data's last day is over, so a wait that would have ended within it is ruled out.
-    waited_days = (as_of - _EPOCH).days + 1 - middles.max() if as_of else 0
-    to_come = _next_wait(gaps_days, blurs_of(window_days)) * (waited_days <= GAPS_DAYS)
-    another = _chance_of_another(len(crimes))
-    active = another * to_come.sum() / (another * to_come.sum() + 1 - another)
+    waited_days = _day_after(as_of) - middles.max() if as_of else 0
+    active, to_come = _outlook(gaps_days, window_days, waited_days)
     wait_days = max(np.interp(parameters.FORECAST_SHARE * to_come.sum(), to_come.cumsum(), GAPS_DAYS), waited_days)
     # Two crimes known only to the month are ten days apart, not none.
     apart_days = np.maximum(gaps_days, (window_days[1:] + window_days[:-1]) / 6)
     pace = len(crimes), span_days(crimes), _largest_burst(crimes, apart_days), _trend(apart_days)
     next_by = _EPOCH + timedelta(days=round(middles.max() + wait_days, 6))
-    return Tempo(*pace, as_of, silent_days, float(active), next_by, len(dated) - len(crimes))
+    return Tempo(*pace, as_of, silent_days, active, next_by, len(dated) - len(crimes))
+
+
+def chance_active(middle_days: np.ndarray, window_days: np.ndarray, as_of: date) -> float:
+    """`Tempo.chance_active` alone, for many series at a time. Days count from 1970."""
+    dated = np.flatnonzero(
+        (window_days < parameters.LONGEST_WINDOW_DAYS + 1) & (middle_days - window_days / 2 < _day_after(as_of))
+    )
+    if len(dated) < 2:
+        return 0.0
+    dated = dated[np.lexsort((window_days[dated], middle_days[dated]))]
+    return _outlook(np.diff(middle_days[dated]), window_days[dated], _day_after(as_of) - middle_days[dated[-1]])[0]
+
+
+def _day_after(when: date) -> int:
+    return (when - _EPOCH).days + 1
+
+
+def _outlook(gaps_days: np.ndarray, window_days: np.ndarray, waited_days: float) -> tuple[float, np.ndarray]:
+    """The chance of another crime, and the probability of each wait for it that is still possible."""
+    to_come = _next_wait(gaps_days, blurs_of(window_days)) * (waited_days <= GAPS_DAYS)
+    another = _chance_of_another(len(window_days))
+    return float(another * to_come.sum() / (another * to_come.sum() + 1 - another)), to_come
 
 
 def _next_wait(gaps_days: np.ndarray, blurs: np.ndarray) -> np.ndarray:
     """The probability of each of `GAPS_DAYS`, with each tempo weighed by the waits so far."""
-    densities = gap_densities(parameters.GAP_KIND_PERCENTS / 100)
-    log_fit = np.log(densities[:, gap_columns(gaps_days, np.maximum(blurs[1:], blurs[:-1]))]).sum(axis=1)
+    log_fit = np.log(_DENSITIES[:, gap_columns(gaps_days, np.maximum(blurs[1:], blurs[:-1]))]).sum(axis=1)
     tempos = parameters.TEMPO_SHARES * np.exp(log_fit - log_fit.max())
-    mass = tempos @ densities.reshape(len(tempos), -1, BINS)[:, blurs[-1]] * GAP_WIDTHS_DAYS
+    mass = tempos @ _DENSITIES.reshape(len(tempos), -1, BINS)[:, blurs[-1]] * GAP_WIDTHS_DAYS
     return mass / mass.sum()
 
 

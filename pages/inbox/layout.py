@@ -15,6 +15,8 @@ from components.waiting import after_search
 from core.casework.datasets import datasets
 from core.casework.patterns.confirmed import Series
 from core.casework.patterns.inbox import inbox_of
+from core.casework.patterns.ranking import left_out_words
+from core.casework.patterns.references import choice_of_series
 from core.casework.patterns.searches import Search
 from core.casework.sharing.studies import list_studies
 from core.storage.workspace import current_workspace
@@ -25,14 +27,15 @@ def _inbox(request: dict[str, Any]) -> Component:
     search = Search.from_request(current_workspace(), request)
 
     def subject(series: Series) -> dict[str, Any] | None:
-        return subject_of(search, series.reference, series)
+        return subject_of(search, choice_of_series(series))
 
     return markup(
         "inbox/inbox.html",
         inbox=inbox_of(search),
         dataset_id=search.version.dataset_id,
+        left_out=left_out_words(search),
         incident_count=search.version.incidents,
-        studies=list_studies(search.workspace),
+        studies=list_studies(search.workspace, search.version.dataset_id),
         subject_of=None if read_only() else subject,
     )
 

@@ -12,8 +12,9 @@ from core.casework.patterns.references import SeriesChoice
 from core.geography.layers import Layers
 from core.profiling.settings import DECAYS, MODELS, ProfileSettings
 from core.profiling.travel.metrics import METRICS
+from core.series.pattern_types import strength_of
 from core.units import Units
-from core.words import chance, counted
+from core.words import counted
 from pages.map.request import POINTS, TOP_SHARES, MapRequest
 
 VALUES = ("model", "metric", "tab", "share", "decay", "reach", "anchors", "returns", "commuter")
@@ -86,8 +87,8 @@ def settings_form(request: MapRequest, layers: Layers, units: Units) -> list[Com
 
 def _series_label(choice: SeriesChoice) -> str:
     parts = [choice.title, counted(len(choice.incident_ids), "crime")]
-    if choice.series is None and choice.confidence is not None and choice.is_probability:
-        parts.append(chance(choice.confidence))
+    if choice.series is None and choice.sureness is not None and choice.is_probability:
+        parts.append(f"{strength_of(choice.sureness).lower()} {choice.pattern_type}")
     return " · ".join(parts)
 
 

@@ -17,7 +17,8 @@ from components.server.access import Role
 from components.upload import upload_box
 from core.casework.datasets import datasets
 from core.casework.layers import layers_at, layers_in, list_layers
-from core.casework.patterns.references import SeriesChoice, selection_reference, series_choices
+from core.casework.patterns.ranking import series_choices
+from core.casework.patterns.references import SeriesChoice, selection_reference
 from core.casework.profiles.places import CrimeSites
 from core.errors import InputError
 from core.geography.bounds import Bounds

@@ -15,7 +15,7 @@ from components.server.access import Role, callback
 from components.server.jobs import Job
 from components.waiting import after_search
 from core.casework.patterns.fitting import store_comparisons
-from core.casework.patterns.searches import NotSearchedError, Search, stored_weights
+from core.casework.patterns.searches import EVERY_OFFENCE, NotSearchedError, Search, stored_weights
 from core.errors import InputError
 from core.series.cores.model import CoresModel, model_of
 from core.series.settings import CORE_SIZES, LINKAGES, METHODS, SOLVERS, ByFeature, DetectionSettings
@@ -79,9 +79,9 @@ def _controls(request: dict[str, Any]) -> Component:
     search = Search.from_request(current_workspace(), request)
     query = _query_of(search.settings)
     try:
-        model = search.models.cores
+        model = search.models.cores[EVERY_OFFENCE]
     except NotSearchedError:  # Settings that made a search fail are mended here.
-        model = replace(search, settings=_DEFAULTS).models.cores
+        model = replace(search, settings=_DEFAULTS).models.cores[EVERY_OFFENCE]
 
     def choice(name: str, label: str, options: Mapping[str, str]) -> Component:
         data = options_of(options)
@@ -112,7 +112,7 @@ def _controls(request: dict[str, Any]) -> Component:
     ]
     learned = stored_weights(search.workspace, search.version.dataset_id)
     source = f"training on {counted(learned.series_count, 'series', 'series')}" if learned else "this data"
-    plain = link("/series", dataset=search.version.dataset_id, within=search.within)
+    plain = link("/series", dataset=search.version.dataset_id)
     foot = [
         html.Div(_edge_words(model), id="detection-edges", role="status"),
         COMPARING.panel(),
@@ -123,7 +123,7 @@ def _controls(request: dict[str, Any]) -> Component:
             choice("method", "Method", _METHODS),
             html.P(
                 f"Grey values come from {source}; type to replace one. With the evidence method they change only the "
-                "graph and cores shown for a series.",
+                "graph and cores shown for a series, and a typed Δ or weight turns off the links by its own weights.",
                 className="soft",
             ),
             html.Div(rule, className="advanced-rule"),
@@ -180,4 +180,4 @@ def detect_again(_: int, values: list[Any], controls: list[dict[str, str]], requ
     """Open the series page with the chosen settings."""
     search, defaults = _chosen(values, controls, request), _query_of(_DEFAULTS)
     changed = {name: value for name, value in _query_of(search.settings).items() if value != defaults.get(name)}
-    navigate(link("/series", dataset=search.version.dataset_id, within=search.within, **changed))
+    navigate(link("/series", dataset=search.version.dataset_id, **changed))

@@ -3,28 +3,28 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, dcc, html
+from dash import Input, Output, State, html
 from dash.development.base_component import Component
 
 from components.markup import markup
 from components.panels import empty_state, failed_state, note, panel
-from components.routing import link
 from components.series.curation_dialog import subject_of
 from components.series.dossier_view import Subject, crime_map, crime_table, dossier_panels
-from components.series.precision_recall import precision_recall
 from components.server.access import Role, audit, callback
 from components.server.jobs import Job
+from core.casework.datasets import datasets
 from core.casework.patterns.confirmed import history
-from core.casework.patterns.dossiers import closed_matches, dossier_in, similar_crimes
+from core.casework.patterns.dossiers import closed_matches, dossier_in, look_alikes, similar_crimes
 from core.casework.patterns.fitting import verify_series
-from core.casework.patterns.ranking import LIKELY
-from core.casework.patterns.references import SeriesChoice, resolve
+from core.casework.patterns.references import SeriesChoice, additions_to, resolve
 from core.casework.patterns.searches import Search
 from core.errors import InputError
 from core.series.dossier import Dossier
-from core.series.precision_recall import run_curve
+from core.series.pattern_types import strength_of
+from core.series.register import Registered
 from core.storage.workspace import current_workspace
-from core.words import counted, day
+from core.words import chance, counted
+from pages.series.accuracy import accuracy
 
 TABS = {
     "overview": "Why",
@@ -32,36 +32,41 @@ TABS = {
     "history": "Notes and history",
     "accuracy": "Precision and recall",
 }
+_MERGES_OFFERED = 3
 VERIFICATION = Job("verification", verify_series, role=Role.ANALYST)
 
 
 def series_detail(search: Search, reference: str, tab: str) -> list[Component]:
     """The series with this reference, or why there is none to show."""
     if not reference:
-        return [panel("No series is open", empty_state("There is nothing in this list to show."))]
+        return [panel("No pattern is open", empty_state("There is nothing in this list to show."))]
     try:
         choice = resolve(search, reference)
         dossier = dossier_in(search, choice)
     except InputError as error:
         return [failed_state(str(error))]
     audit("view", dataset=search.version.dataset_id, series=reference)
-    subject = subject_of(search, reference, choice.series)
-    editable = subject if choice.series and not choice.series.withdrawn else None
-    tabs = {key: label for key, label in TABS.items() if key != "history" or choice.series}
+    subject = subject_of(search, choice)
+    editable = subject if choice.is_selection or (choice.series and not choice.series.withdrawn) else None
+    entry = search.register.by_number.get(choice.number or 0)
+    tabs = {key: label for key, label in TABS.items() if key != "history" or choice.number}
     match tab:
         case "similar":
             body = _similar(search, choice, dossier, editable)
-        case "history" if choice.series:
-            events = history(search.workspace, choice.series.id)
-            body = [panel("Notes and history", markup("series/history.html", series=choice.series, events=events))]
+        case "history" if choice.number:
+            body = [panel("Notes and history", _history(search, choice, entry))]
         case "accuracy":
-            body = [panel("How this search does against known series", _accuracy(search))]
+            body = [panel("How this search does against known series", accuracy(search))]
         case _:
             where = crime_map(search.version.id, dossier.members)
             tab, body = "overview", dossier_panels(dossier, where, editable, verify_button())
     about = {"dossier": dossier, "choice": choice, "subject": subject, "dataset_id": search.version.dataset_id}
+    offers: dict[str, Any] = {"additions": additions_to(search, choice.series) if choice.series else [], "entry": entry}
+    offers["look_alikes"] = [
+        (other, subject_of(search, other), p) for other, p in look_alikes(search, choice)[:_MERGES_OFFERED]
+    ]
     return [
-        markup("headline.html", remarks=_remarks(search, choice, dossier), **about),
+        markup("series/headline.html", remarks=_remarks(search, choice, dossier), **about, **offers),
         markup("series/tabs.html", tabs=tabs, tab=tab),
         # A fresh key, so that the map is fitted to this series.
         html.Div(body, className="stack", key=f"{reference} {tab}"),
@@ -75,10 +80,19 @@ def _remarks(search: Search, choice: SeriesChoice, dossier: Dossier) -> list[str
         remarks.append("To see these codes as words, load the export again under Data and add its code book.")
     if absent := len(choice.incident_ids) - len(dossier.members):
         remarks.append(f"Not shown: {counted(absent, 'member')} outside the offences now chosen.")
-    if dismissal := choice.dismissal:
-        reason = dismissal.change.reason or "No reason was given."
-        remarks.append(f"Dismissed by {dismissal.change.by} on {day(dismissal.at.astimezone())}. {reason}")
     return remarks
+
+
+def _history(search: Search, choice: SeriesChoice, entry: Registered | None) -> Component:
+    """What analysts did and what the search found, newest first."""
+    versions = {each.number: each for each in datasets.versions(search.workspace, search.version.dataset_id)}
+    events = history(search.workspace, choice.series.id) if choice.series else []
+    rows = [(each.at, each.change.by, each.words, each.change.reason) for each in events]
+    for step in reversed(entry.history if entry else ()):
+        version, sure = versions[step.version], f" ({strength_of(step.sureness).lower()}, {chance(step.sureness)})"
+        why = f"A search of all of version {version.number}" if step.afresh else version.file_name or version.change
+        rows.append((version.created_at, "The search", step.words + sure * bool(step.sureness), why))
+    return markup("series/history.html", series=choice.series, rows=sorted(rows, key=lambda row: row[0], reverse=True))
 
 
 def _similar(search: Search, choice: SeriesChoice, dossier: Dossier, subject: Subject | None) -> list[Component]:
@@ -97,19 +111,6 @@ def _similar(search: Search, choice: SeriesChoice, dossier: Dossier, subject: Su
         html.Div(beside, className="columns pictures", style={"gridTemplateColumns": "3fr 2fr"}),
         panel("The most similar crimes", table, term="select one to see why"),
     ]
-
-
-def _accuracy(search: Search) -> Component:
-    cut = LIKELY if search.settings.method == "evidence" else 0
-    known = search.known.incidents
-    curve = run_curve(search.models.run.candidates, known.take(known.ids.isin(search.incidents.ids)), cut)
-    if curve is not None:
-        caveat = "Series that taught the search flatter it here. Evaluation scores only series that it has not seen."
-        return html.Div([precision_recall(curve), html.P(caveat, className="soft")])
-    evaluation = dcc.Link(
-        "Test it on series planted in your data", href=link("/evaluation", dataset=search.version.dataset_id)
-    )
-    return empty_state("This dataset has no known series to score the search against.", evaluation)
 
 
 def verify_button() -> Component:

@@ -10,26 +10,24 @@ from components.reports.actions import register_report_actions
 from components.series.dossier_view import MAP_NAME
 from components.server.access import Role, audit, callback
 from core.casework.patterns.dossiers import dossier_in, similar_crimes
+from core.casework.patterns.ranking import patterns_table
 from core.casework.patterns.references import resolve
 from core.casework.patterns.searches import Search
 from core.casework.sharing.publishing import OnScreen
 from core.errors import InputError
 from core.reports.spreadsheets import spreadsheet
-from core.series.detection import series_table
 from core.storage.workspace import current_workspace
-from core.words import counted
+from pages.series.listing import MAP
 
 
 def _on_screen(request: dict[str, Any], chosen: str | None, tab: str | None = None) -> OnScreen:
-    if not chosen:
+    if not chosen or chosen == MAP:
         raise InputError("No series is open; choose one from the list once the search has finished.")
     search = Search.from_request(current_workspace(), request)
     choice, settings = resolve(search, chosen), [("Method", search.settings.method)]
     dossier = dossier_in(search, choice)
     if tab == "similar":
         dossier = replace(dossier, near_misses=similar_crimes(search, choice))
-    if search.within:
-        settings.append(("Searched", counted(len(search.incidents), "selected incident")))
     return OnScreen.of_series(search, choice, dossier=dossier, settings=tuple(settings))
 
 
@@ -46,7 +44,7 @@ register_report_actions(
     role=Role.ANALYST,
 )
 def download(clicks: list[int | None], request: dict[str, Any], chosen: str | None) -> Any:
-    """The open series' case table, or every candidate's members."""
+    """The open series' case table, or the members of every pattern."""
     if not any(clicks):
         return no_update
     what, kind = ctx.triggered_id["series-download"], ctx.triggered_id["kind"]
@@ -54,6 +52,7 @@ def download(clicks: list[int | None], request: dict[str, Any], chosen: str | No
     if what == "series":
         table = _on_screen(request, chosen).dossier.case_table()
     else:
-        table = series_table(search.models.run.candidates)
+        _ = search.models
+        table = patterns_table(search)
     audit("export", what=f"{what} table", dataset=search.version.dataset_id, rows=len(table))
     return dcc.send_bytes(spreadsheet(table, kind), f"{'series' if what == 'series' else 'candidates'}.{kind}")

@@ -1,82 +1,72 @@
-"""The series page: a ranked list beside the chosen series."""
+"""The series page: a list of patterns beside the chosen one."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, clientside_callback, dcc, html, register_page, set_props
+from dash import Input, Output, State, clientside_callback, ctx, dcc, html, register_page, set_props
 from dash.development.base_component import Component
 
-from components.controls import icon, menu, options_of
+from components.controls import icon, menu
 from components.markup import markup
 from components.panels import note, page_heading
 from components.reports.actions import report_actions
-from components.routing import PageRequest, keep_in_url, link
+from components.routing import PageRequest, keep_in_url, link, navigate
 from components.series.curation_dialog import curation_dialog
-from components.server.access import Role, callback
+from components.server.access import Role, callback, read_only
 from components.waiting import after_search
-from core.casework.patterns.ranking import DECISIONS, ORDERS, chance_words, choices_with, ranked, worth_listing
-from core.casework.patterns.references import SeriesChoice, selection_reference
-from core.casework.patterns.searches import NotSearchedError, Search
+from core.casework.datasets.selections import selected_ids
+from core.casework.patterns.confirmed import list_series
+from core.casework.patterns.ranking import left_out_words
+from core.casework.patterns.references import selection_reference
+from core.casework.patterns.searches import Search
 from core.storage.workspace import current_workspace
 from core.words import counted
 from pages.series.advanced import advanced_controls, settings_from
 from pages.series.detail import TABS, series_detail
+from pages.series.listing import CONTROLS, MAP, MAP_NAME, Listing
+from pages.series.offences import offences_drawer
 
-MOST_LISTED = 200
-_WHEN_EMPTY = {
-    "review": "No candidate awaits a decision.",
-    "confirmed": "Confirm a candidate to give it a number and follow it.",
-    "dismissed": "Nothing has been dismissed.",
-}
-
-
-def _ranking(search: Search, decision: str, order: str, chosen: str) -> tuple[Component, SeriesChoice | None]:
-    """The list and its first series, which is marked unless another is chosen."""
-    choices = choices_with(search, decision)
-    entries = ranked(search, worth_listing(choices), order, MOST_LISTED)
-    first = entries[0].choice if entries else None
-    shown = {"chosen": chosen or (first and first.reference), "more": len(choices) - len(entries)}
-    return markup("series/ranking.html", entries=entries, when_empty=_WHEN_EMPTY[decision], **shown), first
+_LIST_STATES = [State(control.component_id, "value") for control in CONTROLS.values()]
+_CONTEXT = State("series-search", "data"), State("series-within", "data")
 
 
 def _results(searched: dict[str, Any], query: dict[str, str]) -> Component:
-    search, request = Search.from_request(current_workspace(), searched), PageRequest(query)
-    if search.models.run.taught != search.known.key and request.flag("learn"):
-        raise NotSearchedError(search)
-    selection = request.text("selection")
-    chosen = request.text("series") or (selection and selection_reference(selection))
-    decision = request.choice("show", "confirmed" if chosen.startswith("n") else "review", DECISIONS)
-    order, tab = request.choice("order", "likely", ORDERS), request.choice("tab", "overview", TABS)
-    ranking, first = _ranking(search, decision, order, chosen)
-    chosen = chosen or (first.reference if first else "")
-    side = [
-        dmc.SegmentedControl(
-            id="series-decision", data=options_of(DECISIONS), value=decision, size="xs", **{"aria-label": "Show"}
-        ),
-        dmc.Select(
-            id="series-order",
-            data=options_of(ORDERS),
-            value=order,
-            allowDeselect=False,
-            size="xs",
-            **{"aria-label": "Order"},
-        ),
-        html.Div(ranking, id="series-ranking"),
-        html.P(chance_words(search), className="soft key"),
-    ]
-    if not search.is_current:
-        again = link("/series", **query | {"dataset": search.version.dataset_id, "learn": "true"})
-        side.append(dcc.Link("Search again, learning from confirmed series", href=again, className="key"))
+    search, selection = Search.from_request(current_workspace(), searched), query.get("selection")
+    _ = search.models
+    chosen = query.get("series") or (selection_reference(selection) if selection else "")
+    is_confirmed = any(
+        series.reference == chosen for series in list_series(search.workspace, search.version.dataset_id)
+    )
+    request = PageRequest({"show": "confirmed" if is_confirmed else "review"} | query | {"text": ""})
+    listing, tab = Listing.of(search, request), request.choice("tab", "overview", TABS)
+    chosen = chosen or listing.first
+    side = [*listing.controls(), html.Div(listing.drawn(chosen), id="series-ranking")]
+    detail = listing.mapped() if chosen == MAP else series_detail(search, chosen, tab)
     return html.Div(
         [
-            html.Aside(side, className="panel ranking fill", **{"aria-label": "Series"}),
-            html.Div(series_detail(search, chosen, tab), id="series-detail", className="stack"),
+            html.Aside(side, className="panel ranking fill", **{"aria-label": "Patterns"}),
+            html.Div([_scope(search), html.Div(detail, id="series-detail", className="stack")], className="stack"),
             dcc.Store(id="series-picked"),
             dcc.Store(id="series-tab-picked"),
+            dcc.Store(id="series-afresh"),
             dcc.Store(id="series-chosen", data=chosen),
             dcc.Store(id="series-tab", data=tab),
         ],
         className="columns series-page",
+    )
+
+
+def _scope(search: Search) -> Component:
+    """What the search left out, and the way to a fresh one."""
+    untaught = search.register.taught != search.known.key
+    return markup(
+        "series/scope.html",
+        left_out=left_out_words(search),
+        untaught=untaught,
+        register=search.register,
+        locked=read_only() or search.is_trial,
     )
 
 
@@ -85,11 +75,12 @@ _after_search = after_search("series", _results)
 
 def layout(request: PageRequest) -> Component:
     """The current dataset's series, found in the background if need be."""
-    search = Search(current_workspace(), request.data, settings_from(request), request.text("within"))
+    search = Search(current_workspace(), request.data, settings_from(request), request.text("afresh"))
+    offences = dmc.Button("Offences", id="series-offences-open", variant="default", size="xs")
     advanced = dmc.Button(
         "Advanced", id="series-advanced-open", variant="default", size="xs", leftSection=icon("sliders")
     )
-    downloads = [("series", "This series"), ("all", "All candidates")]
+    downloads = [("series", "This pattern"), ("all", "All patterns")]
     items = [
         html.Button(f"{label} ({name})", className="button", id={"series-download": what, "kind": kind})
         for what, label in downloads
@@ -97,17 +88,25 @@ def layout(request: PageRequest) -> Component:
     ]
     download = menu("Download", "download", items)
     content = [_after_search(search.as_request(), dict(request.query))]
-    if search.within:
-        whole = dcc.Link("Search the whole dataset", href=link("/series", dataset=request.data.dataset_id))
-        content.insert(0, note([f"Only {counted(len(search.incidents), 'selected incident')} are searched. ", whole]))
+    if within := request.text("within"):
+        whole = dcc.Link("List them all", href=link("/series", dataset=request.data.dataset_id))
+        selected = counted(len(selected_ids(search.workspace, within)), "selected incident")
+        content.insert(0, note([f"Only the patterns that touch {selected} are listed. ", whole]))
     return html.Div(
         [
             page_heading(
-                "Series", "Which crimes belong together, and why?", report_actions("series"), download, advanced
+                "Series",
+                "Which crimes belong together, and why?",
+                report_actions("series"),
+                download,
+                offences,
+                advanced,
             ),
             html.Div(content, className="stack"),
             dmc.Drawer(id="series-advanced", title="How series are found", position="right"),
             dcc.Store(id="series-search", data=search.as_request()),
+            dcc.Store(id="series-within", data=within),
+            offences_drawer(),
             dcc.Download(id="series-file"),
             curation_dialog(),
         ]
@@ -119,7 +118,7 @@ register_page(__name__, "/series", order=3, name="Series", layout=layout, role=R
 
 keep_in_url(series=Input("series-chosen", "data"))
 keep_in_url(tab=Input("series-tab", "data"))
-keep_in_url(show=Input("series-decision", "value"), order=Input("series-order", "value"))
+keep_in_url(**{name: control for name, control in CONTROLS.items() if name != "text"})
 
 for pressed, store in (("series-picked", "series-chosen"), ("series-tab-picked", "series-tab")):
     clientside_callback(
@@ -127,29 +126,61 @@ for pressed, store in (("series-picked", "series-chosen"), ("series-tab-picked",
     )
 
 
+clientside_callback(
+    f"() => '{MAP}'",
+    Output("series-chosen", "data", allow_duplicate=True),
+    Input("series-map-all", "n_clicks"),
+    prevent_initial_call=True,
+)
+clientside_callback(
+    "(mark) => mark ? mark.properties.id : window.dash_clientside.no_update",
+    Output("series-chosen", "data", allow_duplicate=True),
+    Input(f"{MAP_NAME}-crimes", "clickData"),
+    prevent_initial_call=True,
+)
+
+
+def _listing(request: dict[str, Any], within: str, values: Sequence[str | None]) -> Listing:
+    query = {name: value for name, value in zip(CONTROLS, values, strict=True) if value}
+    return Listing.of(Search.from_request(current_workspace(), request), PageRequest(query | {"within": within}))
+
+
 @callback(
     Output("series-detail", "children"),
     Input("series-chosen", "data"),
     Input("series-tab", "data"),
-    State("series-search", "data"),
+    *_CONTEXT,
+    *_LIST_STATES,
     role=Role.ANALYST,
 )
-def show_series(chosen: str, tab: str, request: dict[str, Any]) -> list[Component]:
-    return series_detail(Search.from_request(current_workspace(), request), chosen, tab)
+def show_series(chosen: str, tab: str, request: dict[str, Any], within: str, *values: str | None) -> list[Component]:
+    listing = _listing(request, within, values)
+    return listing.mapped() if chosen == MAP else series_detail(listing.search, chosen, tab)
 
 
 @callback(
     Output("series-ranking", "children"),
-    Input("series-decision", "value"),
-    Input("series-order", "value"),
-    State("series-search", "data"),
+    *CONTROLS.values(),
+    State("series-chosen", "data"),
+    *_CONTEXT,
     role=Role.ANALYST,
 )
-def show_list(decision: str, order: str, request: dict[str, Any]) -> Component:
-    """List other series, or in another order, and open the first."""
-    ranking, first = _ranking(Search.from_request(current_workspace(), request), decision, order, "")
-    set_props("series-chosen", {"data": first.reference if first else ""})
-    return ranking
+def show_list(*arguments: Any) -> Component:
+    """List other patterns, or in another order, and open the first unless the map is showing."""
+    *values, chosen, request, within = arguments
+    listing = _listing(request, within, values)
+    if ctx.triggered_id == "series-show":
+        listing = replace(listing, wanted=replace(listing.wanted, period=""))
+        set_props("series-period", {"value": listing.period})
+    chosen = MAP if chosen == MAP else listing.first
+    set_props("series-chosen", {"data": chosen})
+    return listing.drawn(chosen)
+
+
+@callback(Input("series-afresh", "data"), role=Role.ANALYST, writes=True)
+def search_afresh(pressed: dict[str, str]) -> None:
+    """The address names the register to be replaced, so that a reload does not search again."""
+    navigate(afresh=pressed["value"], series=None)
 
 
 @callback(

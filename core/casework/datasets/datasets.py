@@ -1,6 +1,6 @@
 """Datasets and their versions. A version never changes, so whatever was worked out from it can be shown again."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
 from threading import Lock
@@ -85,6 +85,7 @@ def delete_dataset(workspace: Workspace, dataset_id: str) -> None:
     _stored.cache_clear()
     _chosen.cache_clear()
     _earlier_ids.cache_clear()
+    _lives.cache_clear()
 
 
 def list_datasets(workspace: Workspace) -> list[Version]:
@@ -139,6 +140,23 @@ def new_ids(workspace: Workspace, version_id: str) -> list[str]:
     )
 
 
+def changed_since(workspace: Workspace, stored: Version, number: int) -> set[str]:
+    """The ids that were added, amended or removed after the version with this number, up to this one."""
+    lives = _lives(workspace, stored.dataset_id, stored.number)
+    changed = lives[["since", "until"]].apply(lambda end: end.between(number + 1, stored.number)).any(axis=1)
+    return set(lives.loc[changed, "incident_id"].tolist())
+
+
+def added_since(workspace: Workspace, stored: Version, moment: datetime, incident_ids: Collection[str]) -> set[str]:
+    """Those of these incidents that the dataset did not yet hold at that moment."""
+    then = max((each.number for each in versions(workspace, stored.dataset_id) if each.created_at <= moment), default=0)
+    if then >= stored.number:
+        return set()
+    lives = _lives(workspace, stored.dataset_id, stored.number)
+    theirs = lives[among(lives["incident_id"], pd.Index(list(incident_ids), "str"))]
+    return set(incident_ids) - set(theirs.loc[theirs["since"] <= then, "incident_id"])
+
+
 def records(workspace: Workspace, stored: Version) -> Records:
     return ledger(workspace, stored.dataset_id).records(stored.number)
 
@@ -178,6 +196,11 @@ def _plain(name: str) -> str:
 @cached(LRUCache(2), lock=Lock())
 def _earlier_ids(workspace: Workspace, dataset_id: str, number: int) -> pd.Series:
     return ledger(workspace, dataset_id).ids(number)
+
+
+@cached(LRUCache(2), lock=Lock())
+def _lives(workspace: Workspace, dataset_id: str, up_to: int) -> pd.DataFrame:
+    return ledger(workspace, dataset_id).lives()
 
 
 @cached(LRUCache(_MEMO_ROWS, lambda stored: min(len(stored) + 10_000, _MEMO_ROWS)), lock=Lock())

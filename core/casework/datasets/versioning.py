@@ -18,8 +18,6 @@ from core.storage.workspace import Workspace
 
 REJECTED_ROWS_KEPT = 30
 """For so many versions."""
-SEARCHES_KEPT = 2
-"""Likewise. Their candidates can be found again, and would soon outweigh the incidents."""
 
 
 class OvertakenError(InputError):
@@ -90,8 +88,6 @@ def add_version(
         db.execute(schema.datasets.update().filter_by(id=dataset_id).values(updated_at=schema.now()))
         stale = dataset_versions.update().filter_by(dataset_id=dataset_id, number=number - REJECTED_ROWS_KEPT)
         db.execute(stale.values(rejected=None))
-        runs = schema.runs.delete().filter_by(dataset_id=dataset_id)
-        db.execute(runs.where(schema.runs.c.version <= number - SEARCHES_KEPT))
         added = datasets.latest_version(workspace, dataset_id)
     purge(workspace, dataset_id)
     return added

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter
 from sqlalchemy import Row, insert, select, update
 
+from core.casework.patterns.registers import next_number
 from core.errors import InputError
 from core.storage import schema
 from core.storage.workspace import Workspace
@@ -18,7 +19,7 @@ from core.words import listed
 class Series:
     """A confirmed series. `rejected` crimes are not suggested again; `proposed` is the candidate it came from.
 
-    A series that was merged away, or whose confirmation was undone, is `withdrawn`: its number is never reused.
+    A series that was merged away, or whose confirmation was undone, is `withdrawn`. No other takes its number.
     """
 
     id: str
@@ -44,8 +45,8 @@ class Series:
 
     @property
     def title(self) -> str:
-        """Its number, and its name if it has one."""
-        return f"Series {self.number}: {self.name}" if self.name else f"Series {self.number}"
+        """Its type and number, and its name if it has one."""
+        return f"{self.pattern.capitalize()} {self.number}{': ' * bool(self.name)}{self.name}"
 
     @property
     def withdrawn(self) -> bool:
@@ -53,8 +54,9 @@ class Series:
 
     @property
     def confidence(self) -> float | None:
-        """The candidate's probability, for as long as most members come from that candidate."""
-        return self.proposed_confidence if 2 * len(self.members & self.proposed) > len(self.members) else None
+        """The candidate's probability, for as long as the two share two thirds of their crimes."""
+        shared, either = self.members & self.proposed, self.members | self.proposed
+        return self.proposed_confidence if 3 * len(shared) >= 2 * len(either) else None
 
 
 @dataclass(frozen=True)
@@ -101,9 +103,14 @@ def _read(row: Row[Any]) -> Series:
     return _SERIES.validate_python(row.body | {name: getattr(row, name) for name in _COLUMNS})
 
 
-def new_series(workspace: Workspace, dataset_id: str) -> Series:
-    """An empty series with the next number, not yet stored."""
-    return Series(schema.new_id(), dataset_id, workspace.next_number("series"))
+def new_series(workspace: Workspace, dataset_id: str, number: int | None = None) -> Series:
+    """An empty series, not yet stored, with a candidate's number or else the next."""
+    for earlier in list_series(workspace, dataset_id, withdrawn=True):
+        if earlier.number == number:
+            if not earlier.withdrawn:
+                raise InputError(f"This has already been confirmed as {earlier.title}; reload the page to see it.")
+            return Series(earlier.id, dataset_id, earlier.number, revision=earlier.revision)
+    return Series(schema.new_id(), dataset_id, number or next_number(workspace, dataset_id))
 
 
 def list_series(workspace: Workspace, dataset_id: str, *, withdrawn: bool = False) -> list[Series]:

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from core.casework.patterns.confirmed import Change, Series, get_series, history, list_series, new_series, record
 from core.errors import InputError
+from core.series.pattern_types import ONE_OFFENDER, PATTERN_TYPES
 from core.storage.workspace import Workspace
+from core.words import some_of
 
-PATTERNS = ("series", "spree", "hot spot", "hot place", "hot product")
 STATUSES = ("active", "dormant", "closed")
 MAX_TEXT = 10_000
 
@@ -18,15 +19,16 @@ def confirm(
     proposed: Sequence[str],
     change: Change,
     *,
+    number: int | None = None,
     confidence: float | None = None,
     leave_out: Iterable[str] = (),
     name: str = "",
     pattern: str = "series",
 ) -> Series:
-    """Make a numbered series of a candidate, or of any set of crimes."""
+    """Make a series of a candidate, which keeps its `number`, or of any set of crimes."""
     with workspace.transaction():
         series = replace(
-            new_series(workspace, dataset_id),
+            new_series(workspace, dataset_id, number),
             name=name.strip(),
             pattern=pattern,
             owner=change.by,
@@ -41,6 +43,8 @@ def confirm(
 def describe(workspace: Workspace, seen: Series, change: Change, **details: str) -> Series:
     """Change the name, pattern, status, owner or notes."""
     edited = replace(seen, **{name: value.strip() for name, value in details.items()})  # type: ignore[arg-type]
+    if (edited.pattern in ONE_OFFENDER) != (seen.pattern in ONE_OFFENDER):
+        edited = replace(edited, proposed_confidence=None)  # It was the probability of something else.
     return seen if edited == seen else _save(workspace, "edited", change, edited)
 
 
@@ -59,13 +63,23 @@ def reject(workspace: Workspace, seen: Series, incident_ids: Iterable[str], chan
     return _save(workspace, action, change, replace(seen, members=seen.members - gone, rejected=seen.rejected | gone))
 
 
+def remove(workspace: Workspace, seen: Series, incident_ids: Iterable[str], change: Change) -> Series:
+    """As `reject`, for members only."""
+    if strangers := (gone := _some(incident_ids)) - seen.members:
+        raise InputError(
+            f"Nothing was removed, since {seen.title} does not hold {some_of(sorted(strangers))}; check the ids."
+        )
+    return reject(workspace, seen, gone, change)
+
+
 def merge(workspace: Workspace, seen: Series, other: Series, change: Change) -> Series:
-    """Take in another series, whose number is retired."""
+    """Take in another series, whose number is retired. Nothing has scored the two together."""
     if other.id == seen.id or other.dataset_id != seen.dataset_id or other.withdrawn:
         raise InputError("Choose another series of the same dataset to merge with.")
     members = seen.members | other.members
     notes = "\n\n".join(filter(None, [seen.notes, other.notes]))
     merged = replace(seen, members=members, rejected=(seen.rejected | other.rejected) - members, notes=notes)
+    merged = replace(merged, proposed_confidence=None)
     return _save(workspace, "merged", change, merged, replace(other, status="withdrawn"))
 
 
@@ -117,7 +131,7 @@ def _save(workspace: Workspace, action: str, change: Change, *changed: Series) -
 def _check(series: Series, change: Change, others: list[Series]) -> None:
     if len(series.members) < 2:
         raise InputError("A series needs at least two crimes; keep more of them, or close it instead.")
-    if series.pattern not in PATTERNS or series.status not in STATUSES:
+    if series.pattern not in PATTERN_TYPES or series.status not in STATUSES:
         raise InputError("Choose a pattern type and a status from the lists.")
     if max(map(len, (series.name, series.owner, series.notes, change.reason))) > MAX_TEXT:
         raise InputError(f"A text is longer than {MAX_TEXT:,} characters; shorten it.")

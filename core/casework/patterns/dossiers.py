@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from core.casework.datasets import datasets
 from core.casework.patterns.confirmed import list_series
-from core.casework.patterns.references import SeriesChoice
+from core.casework.patterns.references import SeriesChoice, confirmed_choices, open_candidates
 from core.casework.patterns.searches import Search
 from core.errors import InputError
 from core.incidents.table import Incidents
@@ -14,6 +14,8 @@ from core.series.dossier import MAX_CRIMES, Crime, Dossier, crimes_at
 from core.series.evidence.closed_series import match_closed
 from core.series.evidence.description import Description
 from core.series.evidence.explanation import explain, similar
+from core.series.evidence.look_alikes import same_series
+from core.series.pattern_types import WORTH_A_LOOK
 from core.series.reasons import Fit
 from core.timing.hours import hour_by_weekday, peak_hours
 from core.timing.tempo import tempo_of
@@ -27,7 +29,10 @@ def crimes_of_fits(incidents: Incidents, fits: Sequence[Fit], first_number: int 
 
 def described(search: Search, incident_ids: Collection[str]) -> Description:
     """Those that the search could use, with the timing of them all. A later import may have taken a place away."""
-    model, crimes = search.models.evidence, datasets.rows_of(search.workspace, search.version.id, incident_ids)
+    model, crimes = (
+        search.models.evidence_for(incident_ids),
+        datasets.rows_of(search.workspace, search.version.id, incident_ids),
+    )
     tempo = tempo_of(crimes, datasets.as_of(search.workspace, search.version.id))
     return Description(model, model.crimes_among(incident_ids), peak_hours(crimes), tempo, search.workspace.units)
 
@@ -64,8 +69,10 @@ def _dossier(search: Search, choice: SeriesChoice) -> Dossier:
         shared=explanation.shared,
         fields=tuple((field.column, field.label) for field in incidents.fields),
         near_misses=crimes_of_fits(incidents, _not_rejected(explanation.near_misses, choice), len(crimes) + 1),
-        inspection=inspect_series(search.models.cores, list(fits), description.units),
-        confidence=choice.confidence,
+        inspection=inspect_series(search.models.cores_for(fits), list(fits), description.units),
+        confidence=choice.sureness,
+        pattern=choice.pattern_type or "series",
+        reason=choice.candidate.reason if choice.candidate else "",
         is_probability=choice.is_probability,
         tempo=tempo.words if tempo else "",
         quiet=bool(tempo and tempo.quiet),
@@ -75,7 +82,7 @@ def _dossier(search: Search, choice: SeriesChoice) -> Dossier:
         fictional=search.version.fictional,
     )
     if series := choice.series:
-        return replace(dossier, number=series.number, status=series.status, pattern=series.pattern, owner=series.owner)
+        return replace(dossier, number=series.number, status=series.status, owner=series.owner)
     return dossier
 
 
@@ -99,3 +106,24 @@ def closed_matches(search: Search, choice: SeriesChoice) -> list[tuple[str, str,
 
 def _not_rejected(fits: Sequence[Fit], choice: SeriesChoice) -> list[Fit]:
     return [fit for fit in fits if choice.series is None or fit.incident_id not in choice.series.rejected]
+
+
+def look_alikes(search: Search, choice: SeriesChoice) -> list[tuple[SeriesChoice, float]]:
+    """Other patterns that may be one with this, likeliest first, each with the probability."""
+    confirmed = confirmed_choices(search.workspace, search.version.dataset_id)
+    candidates = (
+        each for each in open_candidates(search) if (each.sureness or 0) >= WORTH_A_LOOK and not each.standing.holds
+    )
+    ours, kept_out = set(choice.incident_ids), choice.series.rejected if choice.series else frozenset()
+    others = [
+        each
+        for each in (*confirmed, *candidates)
+        if each.pattern_type != "mass event"
+        and ours.isdisjoint(each.incident_ids)
+        and not kept_out.issuperset(each.incident_ids)
+    ]
+    if choice.pattern_type == "mass event" or choice.standing.holds:
+        return []
+    model = search.models.evidence_for(choice.incident_ids)
+    found = same_series(model, choice.incident_ids, [each.incident_ids for each in others])
+    return [(others[place], probability) for place, probability in found]

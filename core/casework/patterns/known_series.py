@@ -14,6 +14,7 @@ from core.errors import InputError
 from core.incidents.lookups import read_links
 from core.incidents.table import Incidents
 from core.series.labels import labelled, linked_series, with_series
+from core.series.pattern_types import ONE_OFFENDER
 from core.storage.cache import content_key
 from core.storage.schema import known_series_files as files
 from core.storage.uploads import read_once
@@ -114,9 +115,9 @@ class KnownSeries:
 
     @cached_property
     def _confirmed(self) -> list[Series]:
-        """Hot spots, places and products imply no shared offender."""
+        """The other types imply no shared offender."""
         confirmed = list_series(self.workspace, self.version.dataset_id)
-        return [series for series in confirmed if series.pattern in ("series", "spree")]
+        return [series for series in confirmed if series.pattern in ONE_OFFENDER]
 
 
 @cached(LRUCache(4), key=lambda known: (known.workspace, known.version.id, known.key), lock=Lock())

@@ -1,26 +1,29 @@
 """Searches for series, as pages see them: a page can read what a search found, but cannot run one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 from sqlalchemy import insert, select
 
 from core.casework.datasets import datasets
-from core.casework.datasets.selections import selected_ids
 from core.casework.patterns.known_series import KnownSeries
+from core.casework.patterns.registers import Register, read_register, stored_grouping
 from core.errors import InputError
 from core.incidents.table import Incidents
 from core.series.candidates import Candidate
 from core.series.cores.model import Comparisons, CoresModel
 from core.series.evidence.model import EvidenceModel
+from core.series.offence_groups import Grouping
 from core.series.settings import DetectionSettings, LearnedWeights
 from core.storage import schema
 from core.storage.cache import cached, content_key, engine_version, lookup
 from core.storage.workspace import Workspace
 
+EVERY_OFFENCE = ""
+RUNS_KEPT = 8
 T = TypeVar("T")
 _WEIGHTS = TypeAdapter(LearnedWeights)
 _CANDIDATES = TypeAdapter(tuple[Candidate, ...])
@@ -40,12 +43,10 @@ def store_weights(workspace: Workspace, dataset_id: str, learned: LearnedWeights
 
 @dataclass(frozen=True)
 class Run:
-    """Candidates, best first. `taught` is the key of the known series that it learned from, `files` among them."""
+    """What a method other than the default found, best first. These candidates are trials, and get no number."""
 
     id: str
     engine: str
-    files: list[str]
-    taught: str
     candidates: tuple[Candidate, ...]
 
     @cached_property
@@ -53,32 +54,42 @@ class Run:
         return {candidate.key: candidate for candidate in self.candidates}
 
 
-class Models(NamedTuple):
-    """What explains a run's candidates, or any other set of crimes."""
+@dataclass(frozen=True, eq=False)
+class Models:
+    """What explains a set of crimes: a model of each searched group of offences, and under `EVERY_OFFENCE` of all."""
 
-    evidence: EvidenceModel
-    cores: CoresModel
-    run: Run
+    evidence: dict[str, EvidenceModel]
+    cores: dict[str, CoresModel]
+
+    def evidence_for(self, incident_ids: Collection[str]) -> EvidenceModel:
+        return self.evidence[self._group_of(incident_ids)]
+
+    def cores_for(self, incident_ids: Collection[str]) -> CoresModel:
+        return self.cores.get(self._group_of(incident_ids)) or self.cores[EVERY_OFFENCE]
+
+    def _group_of(self, incident_ids: Collection[str]) -> str:
+        held = {name: len(model.crimes_among(incident_ids)) for name, model in self.evidence.items()}
+        return max(held, key=lambda name: (held[name], name != EVERY_OFFENCE))
 
 
 @dataclass(frozen=True)
 class Search:
-    """A search for series in one data version, or `within` a selection of its incidents."""
+    """A search for patterns in one data version. `replacing` is the id of a register to be searched afresh."""
 
     workspace: Workspace
     version: datasets.Version
     settings: DetectionSettings = field(default_factory=DetectionSettings)
-    within: str = ""
+    replacing: str = ""
 
     @classmethod
     def from_request(cls, workspace: Workspace, request: dict[str, Any]) -> "Search":
         version = datasets.version(workspace, request["version"])
-        return cls(workspace, version, _SETTINGS.validate_python(request["settings"]), request["within"])
+        return cls(workspace, version, _SETTINGS.validate_python(request["settings"]), request["replacing"])
 
     def as_request(self) -> dict[str, Any]:
         """Ids and settings as JSON, for the browser to hold."""
         settings = _SETTINGS.dump_python(self.settings, mode="json")
-        return {"version": self.version.id, "settings": settings, "within": self.within}
+        return {"version": self.version.id, "settings": settings, "replacing": self.replacing}
 
     def as_job(self) -> dict[str, Any]:
         """The arguments of a job about this search."""
@@ -86,10 +97,11 @@ class Search:
 
     @cached_property
     def incidents(self) -> Incidents:
-        incidents = datasets.load(self.workspace, self.version.id)
-        if not self.within:
-            return incidents
-        return incidents.take(incidents.ids.isin(selected_ids(self.workspace, self.within)))
+        return datasets.load(self.workspace, self.version.id)
+
+    @cached_property
+    def grouping(self) -> Grouping:
+        return stored_grouping(self.workspace, self.version.dataset_id)
 
     @cached_property
     def learned_settings(self) -> DetectionSettings:
@@ -97,33 +109,53 @@ class Search:
         return self.settings.with_learned(stored_weights(self.workspace, self.version.dataset_id))
 
     @cached_property
+    def register(self) -> Register:
+        """The default method's candidates as they stand, which may be behind this version."""
+        return read_register(self.workspace, self.version.dataset_id)
+
+    @property
+    def is_registered(self) -> bool:
+        """Whether the register has all that this search would add to it."""
+        register = self.register
+        return register.version >= self.version.number and register.grouping == self.grouping and not self.is_afresh
+
+    @property
+    def is_afresh(self) -> bool:
+        return self.replacing == self.register.id
+
+    @property
+    def is_trial(self) -> bool:
+        return self.settings.method != "evidence"
+
+    @cached_property
     def last_run(self) -> Run | None:
-        """The latest run of this search, if there has been one."""
+        """The latest run of this trial, if there has been one."""
         table = schema.runs
         latest = select(table.c.id).filter_by(request_key=self._key).order_by(table.c.created_at.desc())
         with self.workspace.reading() as db:
             run_id = db.scalar(latest.limit(1))
         return _read_run(self.workspace, run_id) if run_id else None
 
+    @property
+    def candidates(self) -> Sequence[Candidate]:
+        """All that the method has found, decided or not."""
+        if self.is_trial:
+            return self.last_run.candidates if self.last_run else ()
+        return [each.candidate for each in self.register.live]
+
     @cached_property
     def known(self) -> KnownSeries:
-        """What a run would learn from, and is judged by."""
+        """What a search would learn from, and is judged by."""
         return KnownSeries(self.workspace, self.version)
-
-    @property
-    def is_current(self) -> bool:
-        """Whether running again would give the same answer. Confirming a series alone does not call for a run."""
-        run = self.last_run
-        return run is not None and (run.engine, run.taught) == (engine_version(), self.known.key)
 
     @cached_property
     def models(self) -> Models:
-        """What the last run left in the cache. They are fitted only by the jobs in fitting.py."""
-        if (run := self.last_run) and run.files == [file.id for file in self.known.files]:
-            keys = self.evidence_key(run.taught), self.cores_key
+        """What the search left in the cache. They are fitted only by the jobs in fitting.py."""
+        if self.is_registered and (not self.is_trial or self.last_run):
+            keys = self.evidence_key, self.cores_key
             evidence, cores = (lookup(self.workspace, self.version.dataset_id, key) for key in keys)
             if evidence and cores:
-                return Models(evidence, cores, run)
+                return Models(evidence, cores)
         raise NotSearchedError(self)
 
     def comparisons(self) -> Comparisons | None:
@@ -131,34 +163,33 @@ class Search:
         return lookup(self.workspace, self.version.dataset_id, self.comparisons_key)
 
     def remembered(self, key: tuple[Any, ...], compute: Callable[[], T]) -> T:
-        """Something worked out from the last run, and worded in the workspace's units."""
-        state = self.models.run.id, self.learned_settings, self.workspace.units
+        """Something worked out from the search, and worded in the workspace's units."""
+        state = self.evidence_key, self.cores_key, self.workspace.units
         return cached(self.workspace, self.version.dataset_id, (state, key), compute)
 
     def add_run(self, candidates: Sequence[Candidate]) -> None:
-        body = {"engine": engine_version(), "files": [file.id for file in self.known.files], "taught": self.known.key}
-        row = {"dataset_id": self.version.dataset_id, "version": self.version.number}
-        found = _CANDIDATES.dump_python(tuple(candidates), mode="json")
+        table, found = schema.runs, _CANDIDATES.dump_python(tuple(candidates), mode="json")
+        row = {"dataset_id": self.version.dataset_id, "version": self.version.number, "request_key": self._key}
         with self.workspace.transaction() as db:
-            db.execute(insert(schema.runs).values(request_key=self._key, body=body, candidates=found, **row))
+            db.execute(insert(table).values(body={"engine": engine_version()}, candidates=found, **row))
+            older = table.c.id.not_in(_recent_runs(self.workspace, self.version.dataset_id))
+            db.execute(table.delete().filter_by(dataset_id=self.version.dataset_id).where(older))
 
-    def evidence_key(self, taught: str) -> tuple[Any, ...]:
-        """What the evidence model is cached under, given the `key` of the known series that taught it."""
-        return "evidence model", self.version.id, self.within, taught
+    @property
+    def evidence_key(self) -> tuple[Any, ...]:
+        return "evidence models", self.version.id, self.register.id
 
     @property
     def cores_key(self) -> tuple[Any, ...]:
-        return "cores model", self.version.id, self.within, self.learned_settings
+        return "cores models", self.version.id, self.grouping, self.learned_settings
 
     @property
     def comparisons_key(self) -> tuple[Any, ...]:
-        return "comparisons", self.version.id, self.within
+        return "comparisons", self.version.id
 
     @property
     def _key(self) -> str:
-        # The paper's settings do not change what the evidence method finds.
-        settings = None if self.settings.method == "evidence" else self.learned_settings
-        return content_key((self.version.id, self.within, settings))
+        return content_key((self.version.id, self.grouping, self.learned_settings))
 
 
 class NotSearchedError(InputError):
@@ -171,11 +202,14 @@ class NotSearchedError(InputError):
 
 def earlier_candidate(workspace: Workspace, dataset_id: str, key: str) -> Candidate | None:
     """A candidate from a recent run on any version, so that a bookmark outlives an import."""
-    table = schema.runs
-    recent = select(table.c.id).filter_by(dataset_id=dataset_id).order_by(table.c.created_at.desc()).limit(8)
+    runs = (_read_run(workspace, run_id) for run_id in _recent_runs(workspace, dataset_id))
+    return next(filter(None, (run.by_key.get(key) for run in runs)), None)
+
+
+def _recent_runs(workspace: Workspace, dataset_id: str) -> Sequence[str]:
+    recent = select(schema.runs.c.id).filter_by(dataset_id=dataset_id).order_by(schema.runs.c.created_at.desc())
     with workspace.reading() as db:
-        run_ids = db.scalars(recent).all()
-    return next(filter(None, (_read_run(workspace, run_id).by_key.get(key) for run_id in run_ids)), None)
+        return db.scalars(recent.limit(RUNS_KEPT)).all()
 
 
 @lru_cache(maxsize=16)

@@ -7,7 +7,8 @@ from datetime import datetime, timedelta
 from core import words
 from core.casework.datasets import datasets
 from core.casework.patterns.confirmed import Series, list_series
-from core.casework.patterns.references import SeriesChoice, series_choices
+from core.casework.patterns.ranking import series_choices
+from core.casework.patterns.references import SeriesChoice
 from core.casework.patterns.searches import NotSearchedError, Search
 from core.casework.sharing.publishing import OnScreen, masthead_of, with_backdrop
 from core.errors import InputError
@@ -79,8 +80,6 @@ class Briefing:
         dossier, units = shown.dossier, self.workspace.units
         heat = snapshot.profiles[0].heat if snapshot.profiles else None
         frame = frame_of(snapshot, *MAP_SIZE_PX)
-        status = dossier.status.capitalize() if dossier.number else "Unconfirmed"
-        status = "Gone quiet" if dossier.quiet and dossier.status == "active" else status
         crimes = words.counted(len(dossier.members), "crime")
         # Dates and hours have points of their own, and base rates are too long to read across a room.
         shared = [reason for reason in shared_reasons(dossier) if reason.feature not in ("days", "hours")]
@@ -88,7 +87,7 @@ class Briefing:
         return Slide(
             "series",
             dossier.title,
-            f"{status}: {crimes}, {dossier.period}. {dossier.confidence_words}.",
+            f"{dossier.status_words}: {crimes}, {dossier.period}. {dossier.confidence_words}.",
             map_caption(snapshot, frame, units),
             points=tuple(filter(None, [*points, dossier.hours, dossier.tempo])),
             map=map_picture(snapshot, heat, frame, units),

@@ -73,10 +73,11 @@ def save_study(workspace: Workspace, study: Study) -> Study:
         return get_study(workspace, study.id)
 
 
-def list_studies(workspace: Workspace) -> list[Study]:
-    """Every case study, newest first."""
+def list_studies(workspace: Workspace, dataset_id: str | None = None) -> list[Study]:
+    """Every case study, or those about one dataset alone, newest first."""
+    query = sa.select(schema.studies).order_by(sa.desc("created_at"))
     with workspace.reading() as db:
-        return [_study(row) for row in db.execute(sa.select(schema.studies).order_by(sa.desc("created_at")))]
+        return [_study(row) for row in db.execute(query.filter_by(dataset_id=dataset_id) if dataset_id else query)]
 
 
 def get_study(workspace: Workspace, study_id: str, revision: int | None = None) -> Study:

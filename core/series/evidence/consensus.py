@@ -17,7 +17,7 @@ class Consensus:
     purity: np.ndarray
 
 
-class _Draws:
+class DrawnSeries:
     """Every series of every draw, as rows of one matrix."""
 
     def __init__(self, draws: np.ndarray) -> None:
@@ -56,9 +56,8 @@ class _Draws:
         return settled.take(np.flatnonzero(settled.sizes >= 3))
 
 
-def consensus(draws: np.ndarray) -> Consensus:
+def consensus(drawn: DrawnSeries) -> Consensus:
     """Settle the series of a few draws against all of them, and keep the best that do not overlap."""
-    drawn = _Draws(draws)
     options, merits = Sets.of([]), np.empty(0)
     for seeds in drawn.seeds:
         for block in blocks(len(seeds), 20_000):

@@ -8,7 +8,7 @@ import numpy as np
 from core.series.evidence.surroundings import Surroundings
 from core.series.reasons import WORTH_SAYING, Reason
 from core.units import Units
-from core.words import chance, counted, in_sentence, listed
+from core.words import chance, counted, listed
 
 _LABELS = {"place": "Place", "days": "Dates", "hours": "Time of day", "offence": "Offence", "narrative": "Narrative"}
 
@@ -49,8 +49,8 @@ class Description(Surroundings):
         return _LABELS.get(feature) or next(f.label for f in self.model.incidents.fields if f.column == feature)
 
     def _name(self, trait: int) -> str:
-        column, value = self.traits.columns[self.traits.fields[trait]], self.traits.values[trait]
-        return next((field.words(value) for field in self.model.incidents.fields if field.column == column), value)
+        mark = self.traits.marks[trait]
+        return mark.field.words(mark.value) if mark else self.traits.values[trait]
 
     def _elsewhere(self, share: float, feature: str) -> str:
         return f"{chance(share)} of other {'crimes' if feature == 'offence' else self.peers[1]} nearby"
@@ -106,11 +106,8 @@ class Description(Surroundings):
     def _marks(self, reason: Reason) -> list[str]:
         if reason.feature == "hours":
             return [f"the hours {self.peak.name}"]
-        names = [self._name(trait) for trait in self.habits(reason.feature)[:2]]
-        # "Yes", "2" or a bare code means nothing without its field's name.
-        bare = [len(name) < 4 or not name[0].isalpha() or name.lower() in ("true", "false", "other") for name in names]
-        field = f"{in_sentence(reason.label)} " if any(bare) else ""
-        return [f"{'' if place else field}“{name}”" for place, name in enumerate(names)]
+        marks = (self.traits.marks[trait] for trait in self.habits(reason.feature)[:2])
+        return [mark.words for mark in marks if mark and (mark.can_name or mark.is_bare)]
 
     def sentence(self, shared: list[Reason]) -> str:
         """The set in one line. Narratives stay out of it, since it travels in exports."""
@@ -118,9 +115,9 @@ class Description(Surroundings):
         where = "at one map point" if self.radius_m < 1 else f"within {self.units.distance(self.radius_m)} of one spot"
         telling = [r for r in shared if r.weight >= WORTH_SAYING and r.feature not in ("place", "days", "narrative")]
         marks = [mark for reason in telling for mark in self._marks(reason)]
-        marked = f"marked by {listed(marks[:3])}" if marks else "with no unusual M.O. or time of day in common"
+        alike = f"In common: {'; '.join(marks[:4])}" if marks else "No unusual M.O. or time of day in common"
         mostly = "" if self.inside >= max(size, len(self.members)) else "mostly "
-        return f"{counted(size, 'crime')} in {counted(days, 'day')}, {mostly}{where}, {marked}."
+        return f"{counted(size, 'crime')} in {counted(days, 'day')}, {mostly}{where}. {alike}."
 
     def _own_place(self, crime: int, others: np.ndarray) -> str:
         place = self.model.features.place

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from core.series.evidence.description import Description
-from core.series.evidence.model import EvidenceModel
+from core.series.evidence.parameters import RETURN_DAYS
 from core.series.evidence.weighing import Weighing, best_fits, rivalry, weigh
+from core.series.pattern_types import WORTH_A_LOOK
 from core.series.reasons import Explanation, Fit, Reason
 
 NEAR_MISSES = 10
@@ -28,16 +29,6 @@ def _fits(described: Description, weighing: Weighing, probabilities: np.ndarray)
     return tuple(fits)
 
 
-def _membership(model: EvidenceModel, weighing: Weighing) -> np.ndarray:
-    """A series that the search found keeps the search's own probabilities, so that every page shows the same."""
-    sets = model.found.sets
-    for entry in np.flatnonzero(sets.members == weighing.crimes[0]):
-        if np.array_equal(sets[sets.owners[entry]], np.sort(weighing.crimes)):
-            entries = sets.bounds[sets.owners[entry]] + np.argsort(np.argsort(weighing.crimes))
-            return model.membership[entries]
-    return weighing.probabilities
-
-
 def explain(described: Description) -> Explanation:
     """What any set shares, how each member fits the rest, and which crimes nearly belong.
 
@@ -57,7 +48,7 @@ def explain(described: Description) -> Explanation:
         if (words := described.shared(feature))
     ]
     shared.sort(key=lambda reason: -reason.weight)
-    fits = _fits(described, own, _membership(model, own))
+    fits = _fits(described, own, own.probabilities)
     return Explanation(described.sentence(shared), tuple(shared), fits, misses)
 
 
@@ -67,11 +58,22 @@ def similar(described: Description, top: int = 20) -> tuple[Fit, ...]:
     return _fits(described, best, best.probabilities)
 
 
-def fit_reports(described: Description, report_ids: Iterable[str], at_least: float) -> tuple[Fit, ...]:
-    """Those of the reports that fit the set, best first. Its own members and reports with no place are skipped."""
+def matching_reports(described: Description, report_ids: Iterable[str]) -> list[str]:
+    """Those of the reports that are worth a look as members, or would be likely ones but for the set's long silence."""
+    model, members = described.model, described.members
+    reports = np.setdiff1d(model.crimes_among(report_ids), members)
+    if not len(reports):
+        return []
+    weighing = weigh(model, members, reports, described.narrative_evidence)
+    on_return = np.log(len(model.features) / (len(members) + 1) / RETURN_DAYS / model.features.dates.rates[reports])
+    returning = (reports > members[-1]) & (weighing.log_odds - weighing.parts["days"] + on_return >= 0)
+    return model.ids_of(reports[(weighing.probabilities >= WORTH_A_LOOK) | returning])
+
+
+def fit_reports(described: Description, report_ids: Iterable[str]) -> tuple[Fit, ...]:
+    """How the reports fit the set, best first. Its own members and reports with no place are skipped."""
     reports = np.setdiff1d(described.model.crimes_among(report_ids), described.members)
     if not len(reports):
         return ()
-    weighing = weigh(described.model, described.members, reports, described.narrative_evidence)
-    fitting = weighing.best(int((weighing.probabilities >= at_least).sum()))
-    return _fits(described, fitting, fitting.probabilities)
+    weighing = weigh(described.model, described.members, reports, described.narrative_evidence).best(len(reports))
+    return _fits(described, weighing, weighing.probabilities)

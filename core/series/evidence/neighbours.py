@@ -5,19 +5,19 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.spatial import KDTree
 
-from core.series.evidence.features.background import scattered
+from core.series.evidence.features.background import luck
 from core.series.evidence.features.features import EvidenceFeatures
 from core.series.evidence.features.habits import HabitEvidence
-from core.series.evidence.parameters import ALIKE_CRIMES, ALIKE_DAYS, NEAREST_BY_PERIOD, PARTNERS
-from core.series.evidence.prior import Prior
-from core.series.evidence.sets import Trials, blocks
+from core.series.evidence.parameters import ALIKE_CRIMES, ALIKE_DAYS, NEAREST_BY_PERIOD, PARTNERS, REACH_ODDS
+from core.series.evidence.prior import Prior, log_joining_odds
+from core.series.evidence.sets import Sets, Trials, blocks
 
 _FAR_M = 1e8
 
 
 def _searches(habits: HabitEvidence) -> Iterator[tuple[int, float, int, np.ndarray | int]]:
     """The period's length, its offset, how many to take, and a trait of each crime that they must share."""
-    traits = habits.traits
+    traits = habits.values
     slots = np.pad(traits.padded(traits.has.indices.astype(np.int16), -1), ((0, 0), (0, 2)), constant_values=-1)
     offences = np.where(np.append(traits.in_column("offence"), False)[slots[:, 0]], slots[:, 0], -1)
     for period_days, wanted in NEAREST_BY_PERIOD:
@@ -31,41 +31,53 @@ def _searches(habits: HabitEvidence) -> Iterator[tuple[int, float, int, np.ndarr
             yield ALIKE_DAYS, offset, ALIKE_CRIMES, rare
 
 
-def _nearest_by_period(features: EvidenceFeatures) -> np.ndarray:
-    """The nearest crimes within each of several overlapping periods."""
+def _nearest_by_period(features: EvidenceFeatures, crimes: np.ndarray) -> np.ndarray:
+    """The nearest others within each of several overlapping periods."""
     place, found = features.place, []
     # A k-d tree slows to a crawl on many identical points.
-    x_m = place.x_m + scattered(len(features))
+    x_m = place.x_m + luck(features.keys)
     for period_days, offset, wanted, kinds in _searches(features.habits):
         periods = np.floor(place.days / period_days + offset) + 1e6 * kinds
         points = np.column_stack([x_m, place.y_m, periods * _FAR_M])
-        nearest = KDTree(points, balanced_tree=False).query(points, wanted + 1, distance_upper_bound=_FAR_M / 2)[1]
-        found.append(nearest[:, 1:].astype(np.int32))
+        within = np.flatnonzero(np.isin(periods, periods[crimes]))
+        tree = KDTree(points[within], balanced_tree=False)
+        nearest = tree.query(points[crimes], wanted + 1, distance_upper_bound=_FAR_M / 2)[1]
+        found.append(np.append(within, len(features)).astype(np.int32)[nearest[:, 1:]])
     return np.hstack(found)
 
 
-def pair_log_ratios(features: EvidenceFeatures, prior: Prior, partners: np.ndarray) -> np.ndarray:
-    """The evidence that each crime and each of its partners are one series. A crime as its own partner is padding."""
-    log_ratios = np.empty(partners.shape, np.float32)
-    for block in blocks(len(features), 30_000 // partners.shape[1]):
-        hosts = np.arange(block.start, block.stop)
-        which, slot = np.nonzero(partners[block] != hosts[:, None])
-        log_ratios[block] = -50
-        log_ratios[block][which, slot] = features.log_ratio(
-            prior, Trials.of_pairs(hosts, which, partners[block][which, slot])
-        )
-    return log_ratios
+def pair_log_odds(features: EvidenceFeatures, prior: Prior, crimes: np.ndarray, partners: np.ndarray) -> np.ndarray:
+    """That each crime and each of its partners are one series. A crime as its own partner is padding."""
+    log_odds = np.full(partners.shape, -50, np.float32)
+    for block in blocks(len(crimes), 30_000 // partners.shape[1]):
+        which, slot = np.nonzero(partners[block] != crimes[block, None])
+        trials = Trials.of_pairs(crimes[block], which, partners[block][which, slot])
+        log_odds[block][which, slot] = features.log_ratio(prior, trials) + log_joining_odds(prior)[1]
+    return log_odds
 
 
-def likeliest_partners(features: EvidenceFeatures, prior: Prior) -> np.ndarray:
-    """A row of partners for each crime."""
-    pool = _nearest_by_period(features)
+def likeliest_partners(features: EvidenceFeatures, prior: Prior, crimes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A row of partners for each of these crimes, and their log odds."""
+    pool = _nearest_by_period(features, crimes)
     pool.sort(axis=1)
     spare = pool == len(features)
     spare[:, 1:] |= pool[:, 1:] == pool[:, :-1]
-    np.copyto(pool, np.arange(len(features), dtype=np.int32)[:, None], where=spare)
-    log_ratios = pair_log_ratios(features, prior, pool)
-    for block in blocks(len(features), 50_000):
-        best = np.argsort(-log_ratios[block], axis=1, kind="stable")[:, :PARTNERS]
-        pool[block, :PARTNERS] = np.take_along_axis(pool[block], best, axis=1)
-    return pool[:, :PARTNERS].copy()
+    np.copyto(pool, crimes.astype(np.int32)[:, None], where=spare)
+    log_odds = pair_log_odds(features, prior, crimes, pool)
+    for block in blocks(len(crimes), 50_000):
+        best = np.argsort(-log_odds[block], axis=1, kind="stable")[:, :PARTNERS]
+        for table in (pool, log_odds):
+            table[block, :PARTNERS] = np.take_along_axis(table[block], best, axis=1)
+    return pool[:, :PARTNERS].copy(), log_odds[:, :PARTNERS].copy()
+
+
+def within_reach(features: EvidenceFeatures, prior: Prior, seeds: np.ndarray, held: Sets) -> np.ndarray:
+    """What the seeds can bear on: their likely partners, those crimes' series, and the partners of all those."""
+    reached, outermost, series_of = seeds, seeds, held.labels(len(features))
+    for least_odds in REACH_ODDS:
+        partners, log_odds = likeliest_partners(features, prior, outermost)
+        likely = np.union1d(outermost, partners[log_odds > np.log(least_odds)])
+        met = held.take(np.setdiff1d(series_of[likely], -1)).members
+        outermost = np.setdiff1d(np.append(likely, met), reached)
+        reached = np.union1d(reached, outermost)
+    return reached

@@ -1,6 +1,6 @@
 """The evidence method's numbers (docs/methods-evidence.md). Those for the wait between crimes are in core/timing.
 
-All were set by judgement, apart from the confidence's coefficients, which were set on simulated series.
+All were set by judgement. The fitted ones, which turn evidence into probabilities, are in verdicts/fitted.json.
 """
 
 import numpy as np
@@ -41,6 +41,7 @@ LEAST_BACKGROUND = 0.4  # the share of crimes that is in no series
 SAME_OUTING_DAYS, SAME_WEEK_DAYS = 0.6, 6
 TIGHT_H, LOOSE_H, OFF_HOURS = 1.4, 2.8, 0.08  # the widths of a series' hours, and its share of crimes outside them
 FLATTENING, TOP_HABIT = 0.7, 0.95  # a trait's chance of being a habit goes by this power of its frequency, up to this
+GROUP_APPEAL = 0.15  # the share of habits in a grouped value that are for its whole group
 HABITS_CHANGE = 0.15  # the chance that any one habit changes from one run of crimes to the next
 ALIKE_SHARE, STEEPNESS = 0.5, 0.3  # how often a series' reports are worded alike, and how sharply that tells
 COMMONEST_SHARE = 0.25  # a word in more reports than this says nothing
@@ -52,10 +53,17 @@ REGION_CRIMES, WAVE_CRIMES = 2000, 80  # the local rate is from this many on eac
 SHORTEST_WAVE_DAYS, SMOOTHING_H = 7, 1.0  # that rate is never from less time; and how far usual hours are blurred
 PAIRED_BY_A_SERIES, PAIRING_CRIMES, PAIRING_LIFT = 3, 5, 0.1  # two traits together: discount, shrinkage, least lift
 SURGE_SIGMAS, SPREE_CRIMES = 3, 4  # a day is a surge once it is beyond both noise and one offender
+MOST_SURGING = 0.25  # with more of its crimes on such days, a file is too short or uneven to have surges
 USUAL_HOURS_CRIMES = 60  # the weight of everyone's hours against those of one trait
 SMALL_AREA_CRIMES, SEASON_DAYS = 64, 120  # the groups whose own M.O. may be leant on
 WORTH_LEANING = 15  # the log likelihood that leaning must gain: more than one series would give it
 STRENGTHS = np.array([1e6, 1000, 300, 100, 30, 10, 3, 1, 0.3])  # crimes' worth of weight that the wider group keeps
+
+# Reports of one event, and tick boxes
+SAME_EVENT_MINUTES = 10
+ROUGHEST_SITE_M = 250  # a point that is known no better than this is not one address
+MOST_TICK_VALUES, TICK_BOXES_TRUSTED = 3, 4  # with more boxes than this, each must show that it says something
+ASSOCIATED_SIGMAS, AGREEING_SIGMAS, CLOSEST_SHARE = 5.5, 3.2, 0.3  # by going with another value, or in close pairs
 
 # The search
 PARTNERS, LARGEST_SERIES = 28, 80
@@ -63,7 +71,11 @@ NEAREST_BY_PERIOD = ((3, 6), (12, 10), (48, 12), (200, 6))  # days, and the crim
 ALIKE_DAYS, ALIKE_CRIMES = 60, 6  # the same among crimes with one rare trait
 REACH, FULL_REACH = 4, 10  # members on each side in time that a place is compared with, in the search and after it
 MEMORY = 12  # earlier members that a crime is judged against when a whole set is weighed
-ROUNDS, FIRST_KEPT_SWEEP = 4, 15
+ROUNDS, KEPT_SWEEPS = 4, range(15, 36)
+COPIED_CRIMES, COPIES = 4000, (1, 4)  # a search holds as many copies as make this many crimes, within these limits
+REACH_ODDS = (0.003, 0.03)  # new reports bear on crimes with these odds of pairing with them, and with those in turn
+BACKGROUND_CRIMES = 20_000  # new reports are weighed against this many, the nearest in time
+RELEARN_GROWTH = 1.2  # a group is searched whole again once it is this many times the size that taught its prior
 EAGERNESS = np.append(np.linspace(1, 0, 10), np.zeros(26))  # log odds added to joining, sweep by sweep
 WORTH_TRYING = 0.002  # a series is tried for a crime whose odds of pairing with its members add up to this
 SELF_TAUGHT_SERIES = 150  # the most weight that the file's own unconfirmed series get against the prior
@@ -72,13 +84,39 @@ JOIN_AT_LEAST, METRES_A_DAY = 0.4, 60  # the chance that joins a sequel, and the
 JOIN_ABOVE, LEAVE_BELOW, SUREST = 0.5, 0.25, 0.99  # a crime's probability of belonging
 SHORTLIST = 600  # crimes weighed for nearness, and as many for likeness, when similar ones are asked for
 CLAIM_DOUBT = 0.15  # the chance that a crime is free to join though every draw gives it to another series
+LOOK_ALIKES_TRIED, LOOK_ALIKE_AT_LEAST = 20, 0.1  # the nearest patterns, and the chance at which a merge is suggested
+RETURN_DAYS = 120  # a quiet series is matched as if one crime were due in this long, at even odds or better
 MATCH_AT_LEAST, ALIKE_ABOVE = np.log(3), 0.3  # log likelihood ratios: to offer a closed series, and to name a feature
 
-# Confidence: the terms of a logistic function, then doubts that lower it
-LOGIT = {"purity": 0.8, "strength": 0.35, "length": 0.2, "scarcity": 0.4, "constant": 0.35}
+# Rival explanations. Each changes the series' prior where it differs, and leaves other features to the background.
+_NO_PULL = np.stack([np.zeros_like(_NEAR), np.ones_like(_NEAR)])
+_STEADY = {"gaps": np.array([1.0, 98.0, 1.0])}
+_ANYWHERE = {"spread": np.array([1e-6, 1e-6, 1e-6, 1e-3, 0.05, 0.2, 0.3, 0.25, 0.2]), "near": _NO_PULL}
+_AT_THE_SITE = np.array([[[0, 0, 0, 0.1, 0, 0, 0, 0, 0, 1]], np.zeros((1, 10))])  # or on the way to it
+RIVAL_PRIORS = {
+    "hot place": _STEADY | {"spread": np.array([1, 0.02, *[1e-9] * 7]), "near": _NO_PULL + _AT_THE_SITE},
+    "hot spot": _STEADY | {"spread": np.array([1e-3, 0.3, 0.5, 0.2, 1e-3, *[1e-9] * 4]), "near": _NO_PULL},
+    "hot product": _STEADY | _ANYWHERE,
+    "hot prey": _STEADY | _ANYWHERE,
+    "hot setting": _STEADY | _ANYWHERE,
+}
+ONE_OUTING = {"gaps": np.array([97.0, 3.0, 1e-3]), "tempo": np.array([1, *[1e-6] * 5])}  # a spree's or mass event's
+TEMPERING = 6  # a log Bayes factor counts in full up to about this, and less beyond
+BYSTANDER_RADII_M = (75, 1500)  # the least and most reach of the area in which other crimes are counted
+SPREE_ODDS = 0.15  # against a series
+TARGET_KEPT = 0.95  # the share of a hot product's, prey's or setting's crimes that have the target
+MASS_EVENT_CRIMES, MASS_EVENT_LOG_SPREAD = 20, 0.7  # the median size of a mass event, and how widely that varies
+SMALLEST_EVENT, SMALLEST_SPOT = 6, 4  # crimes in a mass event, and in a hot spot
+EVENT_DAYS, SPREE_DAYS = 0.6, 2  # the longest mass event that is no surge, and the longest spree
+SITE_M, CONFINED_SHARE, TARGET_SHARE = 75, 0.6, 0.75  # one site; the shares of a set at it, and with a target
 PURITY_MARGIN, PADDING_DAYS = 0.03, 3  # keep the logarithms of purity and of length finite
-USUAL_DAYS, USUAL_LINKED_SHARE = 20, 0.1  # where length and scarcity start to count against a series
-SITE_M, CONFINED_SHARES = 75, (0.7, 0.8)  # one site, and the shares of a series there that count as none and all
-DOUBT_AT_ONE_SITE = 0.36  # it may be a soft target that draws many offenders, or a geocoder's habit
-DOUBT_AT_HOT_PLACE = 0.7  # the doubt rises towards this with the other crimes there
-IN_SURGE = 0.4  # what is left on a day of disorder, when many offenders work the same streets in the same way
+USUAL_DAYS, USUAL_LINKED_SHARE = 20, 0.1  # where length and scarcity start to count against a pattern
+MARK_SHARE, MARK_LIFT = 0.6, 2.0  # a pattern is named for values that so many have, and so much more often than usual
+
+# Scans for flare-ups at one address, and for surges
+SITE_SHAPE = 0.3  # of the gamma distribution of addresses' usual rates: most are quiet and a few very busy
+FLARE_GAP_DAYS, LONGEST_FLARE_DAYS = 3, 120  # the mean wait in a flare-up, and its longest run
+FEWEST_FLARE_DAYS, LEAST_FLARE_EVIDENCE = 4, 4.0  # days with a crime, and the log Bayes factor, to be proposed
+LEAST_SURGE, LONGEST_SURGE_DAYS = 1.5, 4  # times the usual day, beyond noise; a longer surge is a new normal
+FEWEST_SURGE_CRIMES, SURGE_REACH_M = 10, 4000  # a surge's crimes are chained within a day and this distance
+FIRM_PURITY = 0.6  # a series that holds this well in the draws keeps its crimes from a flare-up

@@ -28,6 +28,11 @@ def _size_likelihoods(sizes: np.ndarray) -> np.ndarray:
     return (1 - going_on) * going_on ** (sizes - 2)
 
 
+def log_size_chances(prior: Prior, sizes: np.ndarray) -> np.ndarray:
+    """Of a series having each of these sizes."""
+    return np.log(shares(prior["size"]) @ _size_likelihoods(sizes))
+
+
 def tally_sizes(prior: Prior, sizes: np.ndarray) -> Prior:
     """How many of these series are short, middling and long."""
     joint = prior["size"][:, None] * _size_likelihoods(np.minimum(sizes, LARGEST_SERIES))

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from core.series.evidence.parameters import REACH
+from core.series.evidence.parameters import MEMORY, REACH
 
 
 def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -147,6 +147,14 @@ class Trials:
     def of_members(cls, sets: Sets, reach: int = REACH) -> "Trials":
         """Each member against the rest of its set."""
         return cls(sets.without(sets.owners, sets.members), np.arange(len(sets.members)), sets.members, reach)
+
+    @classmethod
+    def in_turn(cls, sets: Sets) -> "Trials":
+        """Each member but the first against those just before it."""
+        follows = np.flatnonzero(sets.ranks)
+        lengths = np.minimum(sets.ranks[follows], MEMORY)
+        earlier = Sets(sets.members[ranges(follows - lengths, lengths)], lengths)
+        return cls(earlier, np.arange(len(follows)), sets.members[follows])
 
     @classmethod
     def of_pairs(cls, hosts: np.ndarray, which: np.ndarray, crimes: np.ndarray) -> "Trials":

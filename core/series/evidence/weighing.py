@@ -81,9 +81,9 @@ def _shortlist(model: EvidenceModel, members: np.ndarray, narrative: np.ndarray,
     for member in members[np.unique(np.linspace(0, len(members) - 1, 12).astype(int))]:
         squared_m = (place.x_m - place.x_m[member]) ** 2 + (place.y_m - place.y_m[member]) ** 2
         np.minimum(apart, (squared_m + 300**2) * (np.abs(days - days[member]) + 2) ** 2, out=apart)
-    has = habits.traits.has
+    has = habits.values.has
     kept = np.bincount(has[members].indices, minlength=has.shape[1]) / len(members)
-    alike = has @ (kept * -np.log(habits.traits.frequencies)).astype(np.float32) + 2 * narrative
+    alike = has @ (kept * -np.log(habits.values.frequencies)).astype(np.float32) + 2 * narrative
     lists = [lowest(scores, count + len(members)) for scores in (apart, np.log(apart) / 2 - alike)]
     return np.setdiff1d(np.concatenate(lists), members)
 

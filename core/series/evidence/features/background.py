@@ -14,9 +14,12 @@ def falloff(squared_spreads_away: np.ndarray) -> np.ndarray:
     return root * root * root
 
 
-def scattered(count: int) -> np.ndarray:
-    """Evenly mixed numbers from 0 to 1, for breaking ties the same way every time."""
-    return np.arange(count) * 0.6180339887498949 % 1
+def luck(keys: np.ndarray, turn: int = 0) -> np.ndarray:
+    """A number from 0 to 1 that depends only on a crime's key and the turn, so other crimes never change it."""
+    mixed = keys + np.uint64(turn * 0x9E3779B97F4A7C15 % 2**64)  # SplitMix64
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
+    return (mixed >> np.uint64(11)) / 2.0**53
 
 
 def cell_ids(points: np.ndarray) -> np.ndarray:
@@ -93,15 +96,14 @@ def _per_day(days: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarra
     return np.maximum(crimes, 1) / open_days
 
 
-def daily_rates(points_m: np.ndarray, days: np.ndarray, window_days: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Crimes a day in the whole file if everywhere were as busy as each crime's region then was.
+def daily_rates(points_m: np.ndarray, days: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Crimes a day in the whole file if everywhere were as busy as each crime's region then was, and its surge.
 
-    A day far busier than any one offender could make it (a riot, a default date) is its own background, and the
-    second array marks its crimes.
+    A day far busier than one offender would make it (a riot, a default date) is its own background. The surge is
+    how many times the usual that day's crimes are, or 1 on an ordinary day.
     """
-    days = days + (scattered(len(days)) - 0.5) * window_days
     days = np.clip(days, *covered(days))  # One mistyped year would make the last weeks look quiet, and so a series.
-    everywhere, rates, in_surge = np.sort(days), np.empty(len(days)), np.empty(len(days), bool)
+    everywhere, rates, surges = np.sort(days), np.empty(len(days)), np.empty(len(days))
     regions = areas_of(points_m, parameters.REGION_CRIMES)
     for rows in np.split(np.argsort(regions, kind="stable"), np.cumsum(np.bincount(regions))[:-1]):
         at = days[rows]
@@ -110,5 +112,5 @@ def daily_rates(points_m: np.ndarray, days: np.ndarray, window_days: np.ndarray)
         usual = _per_day(here, *wave) * _per_day(everywhere, *_wave(everywhere, at)) / _per_day(everywhere, *wave)
         surge = _per_day(here, at - 0.5, at + 0.5) - parameters.SURGE_SIGMAS * np.sqrt(usual) - parameters.SPREE_CRIMES
         rates[rows] = np.maximum(usual, surge) * len(days) / len(rows)
-        in_surge[rows] = surge > usual + parameters.SPREE_CRIMES
-    return rates, in_surge
+        surges[rows] = np.maximum(surge / usual, 1)
+    return rates, surges if np.mean(surges > 1) < parameters.MOST_SURGING else np.ones(len(days))

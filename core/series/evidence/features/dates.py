@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.series.evidence.features.background import daily_rates
+from core.series.evidence.features.background import daily_rates, luck
 from core.series.evidence.prior import Prior, shares
 from core.series.evidence.sets import Sets, Trials, posterior
 from core.timing.as_of import covered
@@ -18,14 +18,14 @@ class DateEvidence:
     days: np.ndarray
     blurs: np.ndarray
     rates: np.ndarray
-    in_surge: np.ndarray
+    surges: np.ndarray
     days_covered: int
 
     @classmethod
-    def build(cls, points_m: np.ndarray, days: np.ndarray, window_days: np.ndarray) -> "DateEvidence":
+    def build(cls, points_m: np.ndarray, days: np.ndarray, window_days: np.ndarray, keys: np.ndarray) -> "DateEvidence":
         """Measure how busy it was round each crime."""
-        rates, in_surge = daily_rates(points_m, days, window_days)
-        return cls(days, blurs_of(window_days), rates.astype(np.float32), in_surge, int(np.ptp(covered(days))))
+        rates, surges = daily_rates(points_m, days + (luck(keys) - 0.5) * window_days)
+        return cls(days, blurs_of(window_days), rates.astype(np.float32), surges, int(np.ptp(covered(days))))
 
     def _gaps(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """The column of the density tables for each gap."""

@@ -12,9 +12,8 @@ from core.series.evidence.features.habits import HabitEvidence
 from core.series.evidence.features.hours import HourEvidence
 from core.series.evidence.features.place import PlaceEvidence
 from core.series.evidence.features.traits import Traits, expectations
-from core.series.evidence.parameters import MEMORY
 from core.series.evidence.prior import Prior, log_joining_odds, tally_sizes
-from core.series.evidence.sets import Sets, Trials, blocks, ranges
+from core.series.evidence.sets import Sets, Trials, blocks
 
 
 def days_of(times: pd.Series) -> np.ndarray:
@@ -29,9 +28,13 @@ def allowing_change(log_ratio: np.ndarray, chance: float) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class EvidenceFeatures:
-    """Crime k is row `rows[k]` of the incidents: crimes are numbered by the middles of their windows."""
+    """Crime k is row `rows[k]` of the incidents: crimes are numbered by the middles of their windows.
+
+    `keys` are hashes of the ids, from which each crime draws its own random numbers.
+    """
 
     rows: np.ndarray
+    keys: np.ndarray
     place: PlaceEvidence
     dates: DateEvidence
     hours: HourEvidence
@@ -48,11 +51,14 @@ class EvidenceFeatures:
         rows = np.argsort(start + end, kind="stable")
         start, window_days = start[rows], (end - start)[rows]
         days, points_m = start + window_days / 2, table[["x_m", "y_m"]].to_numpy()[rows]
-        place, traits = PlaceEvidence.build(points_m, days), Traits.build(incidents, rows)
+        place = PlaceEvidence.build(points_m, days, table["precision_m"].to_numpy(float)[rows])
+        traits = Traits.build(incidents, rows)
+        keys = pd.util.hash_array(table["incident_id"].to_numpy(object), categorize=False)[rows]
         return cls(
             rows,
+            keys,
             place,
-            DateEvidence.build(points_m, days, window_days),
+            DateEvidence.build(points_m, days, window_days, keys),
             HourEvidence.build(np.round(start % 1 * 24, 3), window_days * 24, traits.has),
             HabitEvidence.build(traits, expectations(traits, points_m, days, place.addresses)),
         )
@@ -75,19 +81,13 @@ class EvidenceFeatures:
             "hours": self.hours.log_ratio(prior, trials),
         } | self.habits.log_ratios_by_field(prior, trials)
 
-    def _log_odds_by_feature(self, prior: Prior, sets: Sets) -> dict[str, np.ndarray]:
+    def log_odds_by_feature(self, prior: Prior, sets: Sets) -> dict[str, np.ndarray]:
+        """Each set as one series against all of it as background, by the chain rule in order of time."""
         follows = np.flatnonzero(sets.ranks)
-        lengths = np.minimum(sets.ranks[follows], MEMORY)
-        earlier = Sets(sets.members[ranges(follows - lengths, lengths)], lengths)
         steps = {"size": log_joining_odds(prior).take(sets.ranks[follows], mode="clip")}
         if len(follows):
-            steps |= self.log_ratios_by_feature(prior, Trials(earlier, np.arange(len(follows)), sets.members[follows]))
+            steps |= self.log_ratios_by_feature(prior, Trials.in_turn(sets))
         return {name: np.bincount(sets.owners[follows], step, len(sets)) for name, step in steps.items()}
-
-    def log_odds(self, prior: Prior, sets: Sets) -> np.ndarray:
-        """Each set as one series against all of it as background, by the chain rule in order of time."""
-        parts = (self._log_odds_by_feature(prior, sets.take(np.r_[block])) for block in blocks(len(sets), 1000))
-        return np.concatenate([[], *(sum(part.values()) for part in parts)])
 
     def log_odds_of_joining(self, prior: Prior, first: Sets, second: Sets, habits_change: float) -> np.ndarray:
         """Each pair of sets as one series against two. Any one M.O. habit may differ with chance `habits_change`."""
@@ -95,7 +95,7 @@ class EvidenceFeatures:
         for block in blocks(len(first), 400):
             one, other = first.take(np.r_[block]), second.take(np.r_[block])
             both = Sets.from_pairs(np.append(one.owners, other.owners), np.append(one.members, other.members))
-            for name, part in self._log_odds_by_feature(prior, both + one + other).items():
+            for name, part in self.log_odds_by_feature(prior, both + one + other).items():
                 gain = np.array([1, -1, -1]) @ part.reshape(3, -1)
                 log_odds[block] += allowing_change(gain, habits_change) if name.startswith("mo:") else gain
         return log_odds

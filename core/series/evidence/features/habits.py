@@ -1,7 +1,7 @@
 """How a series works: in each field it may have a habit, which it keeps to with a consistency of its own.
 
 A category has at most one habitual value; in a code list any code may be a habit. When the habit is not followed,
-the crime looks like the background.
+the crime looks like the background. A group of values, such as all doors, may be a habit as a value may.
 """
 
 from dataclasses import dataclass
@@ -10,7 +10,14 @@ import numpy as np
 from scipy import sparse
 
 from core.series.evidence.features.traits import Traits
-from core.series.evidence.parameters import CONSISTENCIES, FIELD_HABIT, FLATTENING, OFFENCE_CONSISTENCIES, TOP_HABIT
+from core.series.evidence.parameters import (
+    CONSISTENCIES,
+    FIELD_HABIT,
+    FLATTENING,
+    GROUP_APPEAL,
+    OFFENCE_CONSISTENCIES,
+    TOP_HABIT,
+)
 from core.series.evidence.prior import Prior, shares
 from core.series.evidence.sets import Sets, Trials, posterior
 
@@ -27,9 +34,14 @@ class _Beliefs:
 
 @dataclass(frozen=True, eq=False)
 class HabitEvidence:
-    """`surprises` packs a count (real part) and -log of its expectation (imaginary) for each trait of each crime."""
+    """`surprises` packs a count (real part) and -log of its expectation (imaginary) for each trait of each crime.
+
+    `traits` include the groups; `values`, `slots` and `rarities` do not. `within` is each value's share of its group.
+    """
 
     traits: Traits
+    values: Traits
+    within: sparse.csr_array
     surprises: sparse.csr_array
     known: np.ndarray
     slots: np.ndarray
@@ -40,21 +52,31 @@ class HabitEvidence:
     @classmethod
     def build(cls, traits: Traits, expected: np.ndarray) -> "HabitEvidence":
         """From the traits and each entry's probability in the background."""
-        has, flat = traits.has, traits.frequencies**FLATTENING
-        packed = (1 - 1j * np.log(expected)).astype(np.complex64)
-        surprises = sparse.csr_array((packed, has.indices.astype(np.int32), has.indptr.astype(np.int32)), has.shape)
+        has, flat, (in_groups, *_) = traits.has, traits.frequencies**FLATTENING, traits.in_groups
+        widened, chances = traits.with_groups, sparse.csr_array((expected, has.indices, has.indptr), has.shape)
+        shares_of_group = traits.frequencies / np.maximum(in_groups @ (traits.frequencies @ in_groups), 1e-9)
+        within = (sparse.diags_array(shares_of_group) @ in_groups).astype(np.float32)
+        of_groups = (chances @ sparse.diags_array(1 / shares_of_group) @ in_groups).minimum(0.99)
+        chances = sparse.hstack([chances, of_groups], "csr")
+        packed = (1 - 1j * np.log(chances.data)).astype(np.complex64)
+        layout = chances.indices.astype(np.int32), chances.indptr.astype(np.int32)
         scale = (
             np.bincount(traits.fields, traits.frequencies)[traits.fields]
             / np.bincount(traits.fields, flat)[traits.fields]
         )
         keeping = [OFFENCE_CONSISTENCIES if name == "offence" else CONSISTENCIES for name in traits.columns]
+        appeal = np.minimum(flat * scale, TOP_HABIT)
+        # In a category the habits exclude one another, so a group's appeal is taken from its values'.
+        appeal = np.append(appeal * (1 - GROUP_APPEAL * in_groups.sum(axis=1)), GROUP_APPEAL * appeal @ in_groups)
         return cls(
+            widened,
             traits,
-            surprises,
+            within,
+            sparse.csr_array((packed, *layout), chances.shape),
             traits.known.astype(np.float32),
             traits.padded(has.indices.astype(np.int16), 0),
             traits.padded((1 / expected).astype(np.float32), 0),
-            np.minimum(flat * scale, TOP_HABIT),
+            np.minimum(appeal, TOP_HABIT),
             np.reshape(keeping, (-1, len(CONSISTENCIES))).T.astype(np.float32),
         )
 
@@ -99,6 +121,8 @@ class HabitEvidence:
         totals = np.bincount(cells, np.where(in_list, np.log1p(-repeats), repeats), set_count * field_count)
         gains = np.zeros((set_count, len(self.appeal)), np.float32)
         gains[beliefs.owners, beliefs.traits] = repeats / (1 - np.where(in_list, repeats, totals[cells]))
+        if self.within.nnz:
+            gains[:, : self.within.shape[0]] += gains[:, self.within.shape[0] :] @ self.within.T
         totals = totals.reshape(set_count, field_count).astype(np.float32)
         log_misses = np.where(self.traits.is_list, totals, np.log1p(-totals))
         gained = gains.take(self.slots.take(trials.crimes, axis=0) + (trials.which * len(self.appeal))[:, None])

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.series.evidence.features.background import cell_ids, falloff, shares_at_address, shares_within
-from core.series.evidence.parameters import SAME_OUTING_DAYS, SAME_WEEK_DAYS, SPREADS_M
+from core.series.evidence.parameters import ROUGHEST_SITE_M, SAME_OUTING_DAYS, SAME_WEEK_DAYS, SPREADS_M
 from core.series.evidence.prior import Prior, shares
 from core.series.evidence.sets import Sets, Trials, posterior
 
@@ -18,21 +18,25 @@ _PRECISIONS = (1 / SPREADS_M**2)[:, None]
 
 @dataclass(frozen=True, eq=False)
 class PlaceEvidence:
-    """`rarity` is 1 over the share of all crime within each spread of each crime, and lastly at its address."""
+    """`rarity` is 1 over the share of all crime within each spread of each crime, and lastly at its address.
+
+    A point that is `rough` stands for a neighbourhood, not an address.
+    """
 
     x_m: np.ndarray
     y_m: np.ndarray
     days: np.ndarray
     addresses: np.ndarray
     rarity: np.ndarray
+    rough: np.ndarray
 
     @classmethod
-    def build(cls, points_m: np.ndarray, days: np.ndarray) -> "PlaceEvidence":
+    def build(cls, points_m: np.ndarray, days: np.ndarray, precision_m: np.ndarray) -> "PlaceEvidence":
         """Measure the background round each crime."""
         addresses = cell_ids(np.round(points_m))
         rarity = 1 / np.vstack([shares_within(points_m), shares_at_address(addresses)])
         x_m, y_m = np.ascontiguousarray(points_m.T, np.float32)
-        return cls(x_m, y_m, days, addresses, np.ascontiguousarray(rarity.T, np.float32))
+        return cls(x_m, y_m, days, addresses, np.ascontiguousarray(rarity.T, np.float32), precision_m > ROUGHEST_SITE_M)
 
     def _rarity_at(self, crimes: np.ndarray) -> np.ndarray:
         return np.ascontiguousarray(self.rarity.take(crimes, axis=0).T)

@@ -1,16 +1,19 @@
 """Offence types, M.O. values and codes as one vocabulary of traits, and how expected each was where it occurs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from core.incidents.table import Incidents
+from core.incidents.sensitive import relationships
+from core.incidents.table import Incidents, MoField
 from core.series.evidence import parameters
 from core.series.evidence.features.background import areas_of
+from core.series.evidence.features.tick_boxes import telling_fields
 from core.series.evidence.parameters import SEASON_DAYS, SMALL_AREA_CRIMES, STRENGTHS, WORTH_LEANING
+from core.series.marks import Mark
 
 MOST_TRAITS = 1000
 MOST_TRAITS_A_CRIME = 40
@@ -24,15 +27,18 @@ class Traits:
     is_list: np.ndarray
     fields: np.ndarray
     values: np.ndarray
+    marks: tuple[Mark | None, ...]
     has: sparse.csr_array
     known: np.ndarray
 
     @classmethod
     def build(cls, incidents: Incidents, order: np.ndarray) -> "Traits":
         """Categories come before code lists and common values before rare ones. Constant fields are left out."""
-        count = len(order)
-        kinds = {"offence": False} | {field.column: field.kind == "codes" for field in incidents.fields}
-        read = {name: _read(incidents.table[name], kinds[name]) for name in sorted(kinds, key=lambda n: (kinds[n], n))}
+        count, table = len(order), incidents.table
+        in_order = sorted(telling_fields(incidents), key=lambda each: (each.kind == "codes", each.column))
+        sources = {field.column: field for field in in_order}
+        read = {"offence": _read(table["offence"], None)}
+        read |= {name: _read(table[name], field) for name, field in sources.items()}
         read = {name: found for name, found in read.items() if len(found[0]) > 1}
         has = sparse.hstack([sparse.csr_array((count, 0)), *(found for _, found in read.values())], "csr")[order]
         fields = np.repeat(np.arange(len(read)), [len(values) for values, _ in read.values()])
@@ -40,15 +46,43 @@ class Traits:
         known = (has @ sparse.eye_array(len(read), format="csr")[fields]).toarray() > 0
         totals = has.sum(axis=0)
         kept = np.sort(np.argsort(-totals, kind="stable")[: min(MOST_TRAITS, (totals > 1).sum())])
-        has = has[:, kept].sorted_indices().astype(np.float32)
-        crimes = np.repeat(np.arange(count), np.diff(has.indptr))
-        surplus = np.arange(has.nnz) - has.indptr[crimes] >= MOST_TRAITS_A_CRIME
-        is_list, field = np.array([kinds[name] for name in read], bool), fields[kept][has.indices[surplus]]
-        # A category that is not read must not count as a mismatch.
-        known[crimes[surplus], field] = is_list[field]
-        has.data[surplus] = 0
-        has.eliminate_zeros()
-        return cls(tuple(read), is_list, fields[kept], values[kept], has, known)
+        has, fields, values = has[:, kept].sorted_indices().astype(np.float32), fields[kept], values[kept]
+        of_column = [sources.get(name) for name in read]
+        is_list = np.array([bool(field and field.kind == "codes") for field in of_column], bool)
+        if np.diff(has.indptr).max(initial=0) > MOST_TRAITS_A_CRIME:
+            crimes, surplus = _commonest_surplus(has, totals[kept])
+            # A category that is not read must not count as a mismatch.
+            known[crimes, fields[has.indices[surplus]]] = is_list[fields[has.indices[surplus]]]
+            has.data[surplus] = 0
+            has.eliminate_zeros()
+        marks = tuple(
+            Mark(field, value) if (field := of_column[f]) else None
+            for f, value in zip(fields.tolist(), values, strict=True)
+        )
+        return cls(tuple(read), is_list, fields, values, marks, has, known)
+
+    @cached_property
+    def in_groups(self) -> tuple[sparse.csr_array, list[int], list[Mark]]:
+        """Traits by groups of values, such as all doors; and each group's field and mark."""
+        names = [mark.field.groups.get(mark.value) if mark else None for mark in self.marks]
+        members = [trait for trait, name in enumerate(names) if name]
+        keys = [(int(self.fields[trait]), str(names[trait])) for trait in members]
+        marks = {
+            key: replace(mark, value=key[1]) for key, t in zip(keys, members, strict=True) if (mark := self.marks[t])
+        }
+        cells = np.array([members, [list(marks).index(key) for key in keys]], int)
+        matrix = sparse.csr_array((np.ones(len(members), np.float32), cells), (len(names), len(marks)))
+        return matrix, [field for field, _ in marks], list(marks.values())
+
+    @cached_property
+    def with_groups(self) -> "Traits":
+        """These traits, then their groups as traits too."""
+        matrix, fields, marks = self.in_groups
+        if not marks:
+            return self
+        has = sparse.hstack([self.has, (self.has @ matrix).sign()], "csr")
+        values = np.append(self.values, np.array([mark.value for mark in marks], object))
+        return replace(self, fields=np.append(self.fields, fields), values=values, marks=(*self.marks, *marks), has=has)
 
     @property
     def crimes(self) -> np.ndarray:
@@ -81,15 +115,28 @@ class Traits:
         return table
 
 
-def _read(column: pd.Series, is_list: bool) -> tuple[np.ndarray, sparse.csr_array]:
+def _read(column: pd.Series, field: MoField | None) -> tuple[np.ndarray, sparse.csr_array]:
     """A column's values, commonest first, and which crimes have each."""
+    is_list = field and field.kind == "codes"
     cells, texts = pd.factorize(column, sort=True)
     parts = (pd.Series(texts, dtype="str").str.split().explode() if is_list else pd.Series(texts)).dropna()
     codes, values = pd.factorize(parts, sort=True)
     by_text = sparse.csr_array((np.ones(len(codes), bool), (parts.index, codes)), (len(texts) + 1, len(values)))
     has = by_text[cells].astype(np.float32)
     order = np.argsort(-has.sum(axis=0), kind="stable")
+    if field and (
+        left_out := relationships(field.name, {value: field.words(value) for value in values[order[:MOST_TRAITS]]})
+    ):
+        order = order[~values[order].isin(left_out)]
     return np.asarray(values, object)[order], has[:, order]
+
+
+def _commonest_surplus(has: sparse.csr_array, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The crimes and entries past each crime's limit. Its rarest traits are kept, since they tell most."""
+    crimes = np.repeat(np.arange(has.shape[0]), np.diff(has.indptr))
+    by_rarity = np.lexsort((totals[has.indices], crimes))
+    surplus = by_rarity[np.arange(has.nnz) - has.indptr[crimes] >= MOST_TRAITS_A_CRIME]
+    return crimes[surplus], surplus
 
 
 def _given_other_traits(traits: Traits) -> np.ndarray:
@@ -112,7 +159,9 @@ def _given_other_traits(traits: Traits) -> np.ndarray:
 
 
 def _keys(groups: np.ndarray, kinds: np.ndarray) -> np.ndarray:
-    return pd.factorize(groups.astype(np.int64) * MOST_TRAITS + kinds)[0]
+    """A small number for each pair of a group and a kind."""
+    keys = groups.astype(np.int64) * (kinds.max() + 1) + kinds
+    return keys if keys.max() < 16 * len(keys) else np.unique(keys, return_inverse=True)[1]
 
 
 def _in_group(groups: np.ndarray, kinds: np.ndarray) -> np.ndarray:

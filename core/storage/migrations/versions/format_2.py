@@ -1,4 +1,6 @@
-"""A dataset keeps any number of files of known series, a name and a way of reading of its own, and one ledger."""
+"""A dataset keeps any number of files of known series, a name and a way of reading of its own, one ledger, and one
+register of candidates, whose numbers its series share.
+"""
 
 import io
 import json
@@ -27,8 +29,26 @@ def upgrade() -> None:
     op.drop_column("dataset_versions", "incidents")
     op.drop_table("column_presets")
     op.execute("DELETE FROM jobs")  # They name code that has moved.
-    body = json.dumps({"engine": "", "files": [], "taught": ""})
-    op.get_bind().execute(text("UPDATE runs SET body = :body"), {"body": body})
+    op.get_bind().execute(text("UPDATE runs SET body = :body"), {"body": json.dumps({"engine": ""})})
+    create_table("registers", "dataset_id content:blob", unique="dataset_id")
+    _numbers_by_dataset()
+
+
+def _numbers_by_dataset() -> None:
+    """SQLite cannot drop a constraint, so the series and the events that refer to them move to new tables."""
+    db = op.get_bind()
+    kept = {name: db.execute(text(f"SELECT * FROM {name}")).mappings().all() for name in ("series", "series_events")}
+    op.drop_table("series_events")
+    op.drop_table("series")
+    columns = "dataset_id number:int name status revision:int created_by updated_at:time"
+    create_table("series", columns, unique="dataset_id number")
+    create_table("series_events", "dataset_id series_id? sequence:int action created_by")
+    for name, rows in kept.items():
+        if rows:
+            names = list(map(str, rows[0]))
+            insert = f"INSERT INTO {name} ({', '.join(names)}) VALUES (:{', :'.join(names)})"
+            db.execute(text(insert), list(map(dict, rows)))
+    op.execute("DELETE FROM settings WHERE name = 'counter:series'")
 
 
 def _known_series_files() -> None:
