@@ -22,7 +22,7 @@ from core.series.evidence.explanation import explain, similar
 from core.series.evidence.model import EvidenceModel, fit_evidence
 from core.series.evidence.parameters import DEFAULT_PRIOR
 
-# The data, then the stated distance x days baseline and the target (release 0.1.0's figures), each at 53% and 80% precision.
+# The data, then the stated distance x days baseline and the target (0.1.0's figures), at 53% and 80% precision.
 _SERIES_CASES = {
     "city": ("simulated", (0.22, 0.10), (0.76, 0.76)),
     "county": ("simulated", (0.18, 0.09), (0.42, 0.30)),

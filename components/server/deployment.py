@@ -1,6 +1,7 @@
 """How this server is deployed. Only its configuration decides that, never anything in a request."""
 
 import ipaddress
+import gc
 import os
 from datetime import timedelta
 from urllib.parse import urlsplit
@@ -16,6 +17,7 @@ def configure_process() -> None:
     # The engines' matrices are small, and requests and jobs already share the cores: BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ["REACT_VERSION"] = "19.2.4"  # Mantine draws nothing on Dash's default.
+    gc.set_threshold(50_000)  # At the usual 700, collecting takes a sixth of the time that the libraries take to load.
 
 
 def is_desktop() -> bool:

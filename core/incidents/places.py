@@ -197,7 +197,7 @@ def _look_swapped(north: pd.Series, east: pd.Series) -> bool:
         return False
     if not -60 < latitude < 79:
         return True
-    town_sized = max(axis.quantile(0.9) - axis.quantile(0.1) for axis in (north, east)) < 0.5
+    town_sized = all(axis.quantile(0.9) - axis.quantile(0.1) < 0.5 for axis in (north, east))
     return town_sized and _at_sea(latitude, longitude) and not _at_sea(longitude, latitude)
 
 

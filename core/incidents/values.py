@@ -107,6 +107,11 @@ def among(texts: pd.Series | pd.Index, others: pd.Series | pd.Index) -> np.ndarr
     return np.asarray(pc.is_in(ours, theirs, skip_nulls=True))
 
 
+def places_among(texts: pd.Index, others: pd.Index) -> np.ndarray:
+    """Where each text is among the others, which hold them all."""
+    return np.asarray(pc.index_in(*(pa.array(each, pa.large_string()) for each in (texts, others))))
+
+
 def row_codes(*tables: pd.DataFrame) -> list[np.ndarray]:
     """A number for each row of each table, equal exactly where rows are, with missing equal to missing."""
     rows = pd.concat(tables, ignore_index=True)

@@ -7,7 +7,7 @@ import pandas as pd
 from core.incidents.clean import described
 from core.incidents.options import ROLES
 from core.incidents.table import TEXT_COLUMNS, Incidents
-from core.incidents.values import among
+from core.incidents.values import among, places_among
 
 EXAMPLES = 50
 _PARTS = {"Time": ["occurred_from", "occurred_to", "hour_known"], "Place": ["latitude", "longitude"]}
@@ -34,7 +34,7 @@ class Changes:
 def changes_between(before: Incidents | None, after: Incidents, in_file: pd.Index) -> Changes:
     if before is None:
         return Changes(len(after))
-    old, new = before, after.take(after.rows_of(before.ids))
+    old, new = before, after.take(places_among(before.ids, after.ids))
     parts = dict(_PARTS)
     for column, label in {each.column: each.label for each in (*old.fields, *new.fields)}.items():
         parts[f"{column.removeprefix('mo:')} (M.O.)" if label in parts else label] = [column]

@@ -70,7 +70,7 @@ def repeated_period(times: pd.Series, mentioned: np.ndarray) -> np.ndarray:
 
 def paired(new: pd.DataFrame, old: pd.DataFrame, columns: list[str]) -> pd.Series:
     """For each new row that has one, the label of an old row equal in these columns. No row is used twice."""
-    sides = []
+    sides, old = [], old[old[columns[-1]].isin(new[columns[-1]])]  # Most held rows are ruled out by any one column.
     for rows, codes in zip((new, old), row_codes(new[columns], old[columns]), strict=True):
         side = pd.DataFrame({"code": codes, "label": rows.index})
         sides.append(side.assign(copy=side.groupby("code").cumcount()))

@@ -3,12 +3,21 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 from scipy.spatial import KDTree
 
 from core.series.evidence.features.background import luck
 from core.series.evidence.features.features import EvidenceFeatures
 from core.series.evidence.features.habits import HabitEvidence
-from core.series.evidence.parameters import ALIKE_CRIMES, ALIKE_DAYS, NEAREST_BY_PERIOD, PARTNERS, REACH_ODDS
+from core.series.evidence.parameters import (
+    ALIKE_CRIMES,
+    ALIKE_DAYS,
+    NEAREST_BY_PERIOD,
+    PARTNERS,
+    REACH_ODDS,
+    RING_CRIMES,
+    RING_CRIMES_A_SEED,
+)
 from core.series.evidence.prior import Prior, log_joining_odds
 from core.series.evidence.sets import Sets, Trials, blocks
 
@@ -72,12 +81,13 @@ def likeliest_partners(features: EvidenceFeatures, prior: Prior, crimes: np.ndar
 
 
 def within_reach(features: EvidenceFeatures, prior: Prior, seeds: np.ndarray, held: Sets) -> np.ndarray:
-    """What the seeds can bear on: their likely partners, those crimes' series, and the partners of all those."""
+    """What the seeds can bear on: ring by ring, the likeliest partners of those reached, with those crimes' series."""
     reached, outermost, series_of = seeds, seeds, held.labels(len(features))
     for least_odds in REACH_ODDS:
         partners, log_odds = likeliest_partners(features, prior, outermost)
-        likely = np.union1d(outermost, partners[log_odds > np.log(least_odds)])
-        met = held.take(np.setdiff1d(series_of[likely], -1)).members
-        outermost = np.setdiff1d(np.append(likely, met), reached)
+        new = (log_odds > np.log(least_odds)) & ~np.isin(partners, reached)
+        likeliest = pd.unique(partners[new][np.argsort(-log_odds[new], kind="stable")])
+        ring = np.append(outermost, likeliest[: max(RING_CRIMES, RING_CRIMES_A_SEED * len(seeds))])
+        outermost = np.setdiff1d(np.append(ring, held.take(np.setdiff1d(series_of[ring], -1)).members), reached)
         reached = np.union1d(reached, outermost)
     return reached
