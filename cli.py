@@ -146,7 +146,11 @@ def _import(args: Arguments) -> None:
         files.append({"file": path.name} | changes | asdict(done.reading.report))
         totals = {name: total + files[-1][name] for name, total in totals.items()}
     print(json.dumps(totals | {"version": version and version.number, "files": files}, indent=2), flush=True)
-    if version:
+    if version and args.prepare:
+        from core.casework.patterns.fitting import searched
+
+        searched(Search(workspace, version), _Reporter())
+    elif version:
         registered(Search(workspace, version), _Reporter())
 
 
@@ -215,6 +219,9 @@ def _add_import_command(subparsers: Any) -> None:
     commands.add_workspace_option(parser)
     parser.add_argument("--dry-run", action="store_true", help="print what would change, and save nothing")
     parser.add_argument("--yes", action="store_true", help="accept a file that amends nearly all that it repeats")
+    parser.add_argument(
+        "--prepare", action="store_true", help="also work out what the pages need, so that they open at once"
+    )
     parser.add_argument("--no-code-book", action="store_true", help="remove the dataset's code book")
     _add_reading_options(parser)
 

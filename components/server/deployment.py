@@ -1,7 +1,7 @@
 """How this server is deployed. Only its configuration decides that, never anything in a request."""
 
-import ipaddress
 import gc
+import ipaddress
 import os
 from datetime import timedelta
 from urllib.parse import urlsplit

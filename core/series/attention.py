@@ -32,10 +32,13 @@ class Glance:
         return self.chance_active >= QUIET_BELOW
 
     def attention(self, sureness: float) -> tuple[bool, float]:
-        """A key to sort by, highest first. Active patterns lead, by the harm that is likely still to come."""
+        """A key to sort by, highest first. Active patterns lead, by the harm that is likely still to come.
+
+        Doubt counts twice, since a weak lead also wastes the time of whoever follows it.
+        """
         if not self.active:
             return False, sureness
-        return True, sureness * self.chance_active * group_named(self.offence_group).harm * np.sqrt(1 + self.recent)
+        return True, sureness**2 * self.chance_active * group_named(self.offence_group).harm * np.sqrt(1 + self.recent)
 
 
 def glances(

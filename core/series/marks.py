@@ -58,7 +58,7 @@ class Mark:
             return label if self.value == "Yes" else f"{'not' if label.endswith('ed') else 'no'} {label}"
         if self.is_bare:
             return f"{label.removesuffix('s') if self.field.kind == 'codes' else label} {text}"
-        text = re.sub(r"\s*\([^)]*\)?|\*", "", text).strip() or text
+        text = re.sub(r"\s*\([^)]*\)?|\*|(?i:^susp(?:ect)? (?!is|was))", "", text).strip() or text
         text = (
             text
             if len(text) <= _LONGEST_WORDS

@@ -20,8 +20,9 @@ _PARTS_OF_THE_DAY = {
     "Night": (21, 30),
     "Daytime": (7, 19),
 }
-_MOST = 0.75
+_MOST, _LONGEST_ASIDE, _WIDE_M = 0.75, 32, 1500
 _PHRASES = {"entry": "by {}", "weapon": "with {}", "premises": "at {}"}
+_HAS_A_NAME = re.compile(r"[^\W\d]{2}")
 _HOUSE_NUMBER = re.compile(
     r"(?i)^(?:on or near |\d[\w-]{0,7}(?<!st|nd|rd|th) +(?:(?:blk|block)(?: of)? +)?)|(?:^|[ ,]+)#? ?\d+\w?$"
 )
@@ -46,6 +47,7 @@ class Namer:
         self._offences, self._addresses, self._districts = (
             table[name].fillna("").to_numpy(object) for name in ("offence", "address", "district")
         )
+        self._points_m = table[["x_m", "y_m"]].to_numpy()
         starts, ends = (table[name].to_numpy().astype(np.int64) / 3600 for name in ("occurred_from", "occurred_to"))
         self._start_hours, self._window_hours = starts % 24, np.where(table["hour_known"], ends - starts, 24)
 
@@ -63,14 +65,21 @@ class Namer:
         return capwords(address) if count >= _MOST * len(rows) else self.area(rows)
 
     def area(self, rows: np.ndarray) -> str:
-        """The street of most of them; else their district, if it has a name; else their commonest street."""
+        """The street or named district of most of them; else the street or district nearest their middle."""
         street, on_street = commonest(map(street_of, self._addresses[rows]))
-        district, _ = commonest(self._districts[rows])
+        district, in_district = commonest(self._districts[rows])
         if 2 * on_street > len(rows):
             return street
-        if re.search(r"[^\W\d]{2}", district):
+        if 2 * in_district > len(rows) and _HAS_A_NAME.search(district):
             return district
-        return f"around {street}" if street else district and f"district {district}"
+        placed = rows[~np.isnan(self._points_m[rows, 0])]
+        if not len(placed):
+            return ""
+        apart_m = np.hypot(*(self._points_m[placed] - np.median(self._points_m[placed], axis=0)).T)
+        middle = placed[apart_m.argmin()]
+        street, district = street_of(self._addresses[middle]), self._districts[middle]
+        near = district if _HAS_A_NAME.search(district) else street or (district and f"district {district}")
+        return near and f"{'wide area ' * bool(np.median(apart_m) > _WIDE_M)}around {near}"
 
     def _crimes(self, rows: np.ndarray, group: OffenceGroup) -> str:
         offence = re.split(r" - | ?[(<>$]", self.offence(rows))[0].strip().lower()
@@ -87,6 +96,8 @@ class Namer:
 def _manner(marks: Sequence[Mark]) -> str:
     spoken = [mark for mark in marks if mark.can_name][:2]
     plain = [mark for mark in spoken if mark.subject not in _PHRASES or mark.value in ("Yes", "No")]
+    if len(plain) == 2 and len(plain[0].words + plain[1].words) > _LONGEST_ASIDE:
+        spoken = plain = plain[:1]
     phrases = [_PHRASES[mark.subject].format(mark.words) for mark in spoken if mark not in plain]
     phrases = [re.sub(r"^at (street|sidewalk|highway|beach)", r"on the \1", phrase) for phrase in phrases]
     return " ".join(phrases + [f"({'; '.join(mark.words for mark in plain)})"] * bool(plain))

@@ -99,7 +99,7 @@ class Listing:
 
         groups = {name: name for name in self.search.register.groups}
         types = {name: name.capitalize() for name in PATTERN_TYPES}
-        find: dict[str, Any] = {"placeholder": "Street, name or number", "aria-label": "Find a pattern"}
+        find: dict[str, Any] = {"placeholder": "Street or name", "aria-label": "Find a pattern"}
         filters = [
             select("period", "Last date", PERIODS, self.period),
             select("order", "Order", ORDERS, self.order),

@@ -106,7 +106,8 @@ class Description(Surroundings):
     def _marks(self, reason: Reason) -> list[str]:
         if reason.feature == "hours":
             return [f"the hours {self.peak.name}"]
-        marks = (self.traits.marks[trait] for trait in self.habits(reason.feature)[:2])
+        having, known = self.counts
+        marks = (self.traits.marks[t] for t in self.habits(reason.feature)[:2] if 2 * having[t] >= known[t])
         return [mark.words for mark in marks if mark and (mark.can_name or mark.is_bare)]
 
     def sentence(self, shared: list[Reason]) -> str:

@@ -136,7 +136,8 @@ def draw_partitions(
     # Crimes that are moved together lie together, so that a block meets few series.
     areas = areas_of(np.column_stack([features.place.x_m[crimes], features.place.y_m[crimes]]), 100_000)
     order = (offsets[:, None] + np.argsort(areas, kind="stable")).ravel()
-    rounds, sweeps = parameters.ROUNDS if learning else 1, len(parameters.EAGERNESS)
+    rounds = max(parameters.ROUNDS // copies, 2) if learning else 1
+    sweeps = len(parameters.EAGERNESS)
     draws = np.full((rounds, len(parameters.KEPT_SWEEPS), copies, len(features)), -1, np.int32)
     for done, (round_, sweep) in enumerate(np.ndindex(rounds, sweeps)):
         progress(done / rounds / sweeps, "Weighing possible series")
