@@ -5,6 +5,7 @@ import pandas as pd
 
 from core.casework.datasets import datasets
 from core.casework.datasets.importing import import_file
+from core.casework.patterns.references import resolve
 
 SKYLIGHT = [f"SKY-{number}" for number in range(1, 9)]
 CELLAR = [f"CEL-{number}" for number in range(1, 7)]
@@ -74,3 +75,16 @@ def load(workspace, rows, folder, into=None):
     """Import rows as a new dataset, or `into` an existing version's."""
     name = into.name if into else f"Town {len(datasets.list_datasets(workspace)) or ''}"
     return import_file(workspace, write(rows, folder / "town.csv"), name, {})[1]
+
+
+def like(model, incident_id, days_later, **changes):
+    """One more report, like the town's with the id `model`."""
+    row = town_rows().query("incident_id == @model")
+    later = {"occurred_from": row["occurred_from"] + pd.Timedelta(days=days_later), "latitude": row["latitude"] + 3e-4}
+    return row.assign(incident_id=incident_id, **later | changes)
+
+
+def candidate_with(search, incident_id):
+    """The live candidate that holds an incident, as its address gives it."""
+    (entry,) = [each for each in search.register.live if incident_id in each.candidate.incident_ids]
+    return resolve(search, f"n{entry.number}")

@@ -4,9 +4,7 @@ import pytest
 
 from core.casework.patterns import curation
 from core.casework.patterns.confirmed import Change, get_series, history, list_series
-from core.casework.patterns.dismissals import dismiss, list_dismissals, restore, undecided
 from core.errors import InputError
-from core.series.candidates import Candidate
 from tests import town
 
 BY = Change("analyst", "same shoe mark")
@@ -86,21 +84,31 @@ def test_a_series_keeps_at_least_two_crimes(workspace, confirm):
         curation.reject(workspace, confirm("abc"), ["a", "b"], BY)
 
 
-def test_confidence_lapses_once_most_members_are_not_the_candidates(workspace, confirm):
-    series = curation.add(workspace, confirm("abc", confidence=0.9), "de", BY)
+def test_confidence_lapses_once_a_third_of_the_crimes_differ(workspace, confirm):
+    series = curation.add(workspace, confirm("abcd", confidence=0.9), "ef", BY)
     assert series.confidence == 0.9
-    assert curation.add(workspace, series, "f", BY).confidence is None
+    assert curation.add(workspace, series, "g", BY).confidence is None
+    assert curation.remove(workspace, confirm("stuvwx", confidence=0.9), "stu", BY).confidence is None
 
 
-def test_decisions_cover_candidates_until_they_change(workspace, confirm):
-    series = confirm("abcdefg", leave_out="efg")
-    dismiss(workspace, series.dataset_id, list("wxyz"), BY)
+def test_a_merge_or_another_kind_of_pattern_loses_the_score_until_it_is_undone(workspace, confirm):
+    merged = curation.merge(workspace, confirm("abcdefgh", confidence=0.9), confirm("xy"), BY)
+    assert merged.confidence is None
+    series = curation.undo(workspace, merged, "analyst")
+    series = curation.describe(workspace, series, BY, pattern="spree")
+    assert series.confidence == 0.9
+    hot_place = curation.describe(workspace, series, BY, pattern="hot place")
+    assert (hot_place.title, hot_place.confidence) == ("Hot place 1", None)
 
-    def still_open(*sets):
-        candidates = [Candidate(tuple(ids), 0.5) for ids in sets]
-        found = undecided(candidates, [series], list_dismissals(workspace, series.dataset_id))
-        return ["".join(candidate.incident_ids) for candidate in found]
 
-    assert still_open("wxyz", "xyz", "vwxyz", "abch", "efg", "efgh", "ahij") == ["vwxyz", "efgh", "ahij"]
-    restore(workspace, series.dataset_id, Candidate(tuple("wxyz"), 0).key)
-    assert still_open("wxyz") == ["wxyz"]
+def test_removing_a_crime_that_is_not_a_member_is_refused(workspace, confirm):
+    series = confirm("abcd")
+    with pytest.raises(InputError, match="does not hold z"):
+        curation.remove(workspace, series, "az", BY)
+    assert get_series(workspace, series.id) == series
+
+
+def test_each_dataset_numbers_its_own_series_from_one(workspace, confirm, tmp_path):
+    other = town.load(workspace, town.town_rows().head(20), tmp_path)
+    assert [confirm("abc").number, confirm("xyz").number] == [1, 2]
+    assert curation.confirm(workspace, other.dataset_id, list("abc"), BY).number == 1

@@ -7,10 +7,10 @@ import pytest
 
 from core.casework.datasets.versioning import create_dataset
 from core.casework.exploring import EVERYTHING, Exploration
-from core.casework.patterns import curation, fitting
+from core.casework.patterns import curation, fitting, registering
 from core.casework.patterns.confirmed import Change
 from core.casework.patterns.known_series import KnownSeries
-from core.casework.patterns.searches import NotSearchedError, Search, store_weights, stored_weights
+from core.casework.patterns.searches import EVERY_OFFENCE, Search, store_weights, stored_weights
 from core.casework.profiles.solved import add_anchors, anchor_on_file, solved_of
 from core.errors import InputError
 from core.incidents.records import records_of
@@ -125,28 +125,27 @@ def test_a_series_named_like_a_numbered_offender_stays_apart(workspace, version,
     assert together(KnownSeries(workspace, version)) == [["b001", "b002"], ["b005", "b006"]]
 
 
-def test_files_and_confirmations_teach_the_default_search_and_a_column_does_not(workspace, version, add, monkeypatch):
-    taught, fit = [], fitting.fit_evidence
-    monkeypatch.setattr(fitting, "fit_evidence", lambda *given: taught.append(given[1].table) or fit(*given))
+def test_files_and_confirmations_teach_a_fresh_search_and_a_column_does_not(workspace, version, add, monkeypatch):
+    taught, learn = [], registering.prior_from
+    monkeypatch.setattr(registering, "prior_from", lambda known: taught.append(known.table) or learn(known))
     before = fitting.searched(Search(workspace, version))
     curation.confirm(workspace, version.dataset_id, ["b020", "b021"], BY)
-    assert (replace(before).models.run, replace(before).is_current) == (before.last_run, False)
     add(version, "b001,alpha b002,alpha")
-    with pytest.raises(NotSearchedError):
-        _ = replace(before).models
-    after = fitting.searched(replace(before))
+    assert fitting.searched(replace(before)).register == before.register
+    after = fitting.searched(replace(before, replacing=before.register.id))
     assert [sorted(table.dropna(subset="series")["incident_id"]) for table in taught] == [
         [],
         ["b001", "b002", "b020", "b021"],
     ]
-    assert after.last_run.candidates != before.last_run.candidates
+    assert after.candidates != before.candidates
+    assert after.register.taught == after.known.key != before.register.taught
 
 
 def test_trained_weights_are_stored_and_used_until_forgotten(workspace, version):
     fitting.train_dataset(workspace, silent, dataset_id=version.dataset_id, version_id=version.id)
     learned = stored_weights(workspace, version.dataset_id)
     search = fitting.searched(Search(workspace, version, DetectionSettings("cores")))
-    assert search.models.cores.threshold == learned.threshold
-    assert search.models.cores.rule.weights == pytest.approx([weight for _, weight in learned.weights])
+    assert search.models.cores[EVERY_OFFENCE].threshold == learned.threshold
+    assert search.models.cores[EVERY_OFFENCE].rule.weights == pytest.approx([weight for _, weight in learned.weights])
     store_weights(workspace, version.dataset_id, None)
     assert replace(search).learned_settings == search.settings

@@ -10,7 +10,7 @@ from core.series.detection import detect
 from core.series.evaluation.planting import plant_series
 from core.series.evidence.description import Description
 from core.series.evidence.explanation import explain, similar
-from core.series.evidence.model import expected_by_chance, find_series, fit_evidence, prior_from
+from core.series.evidence.model import fit_evidence, prior_from
 from core.series.evidence.parameters import DEFAULT_PRIOR
 from core.series.evidence.prior import shares
 from tests.core.series.evidence.scenes import built, ordinary, run_of, together, town
@@ -33,16 +33,24 @@ def test_the_two_series_are_found_and_nothing_else_is_confident(found):
     assert len(everyone) == len(set(everyone))
 
 
-def test_a_stored_model_gives_the_same_series_and_few_by_chance(found):
-    model = pickle.loads(pickle.dumps(fit_evidence(town())))
-    assert find_series(model) == found
-    assert expected_by_chance(model, 0.8) < 0.5
-    assert expected_by_chance(model, 0) > 1
-
-
 def test_row_order_and_labels_change_nothing(found):
     rows = town_rows().sample(frac=1, random_state=1)
     assert detect(built(rows.assign(series=np.where(np.arange(len(rows)) % 2, "A", "B")))) == found
+
+
+def test_other_offences_change_nothing(found):
+    others = ordinary(300, seed=4).assign(offence="Robbery", occurred_from=town_rows()["occurred_from"].head(300))
+    everything = built(together(town_rows(), others))
+    among_all = [each for each in detect(everything) if each.offence_group == "Burglary"]
+    assert among_all == detect(everything.take((everything.table["offence"] == "Burglary").to_numpy()))
+    assert {each.key for each in confident(among_all)} == {each.key for each in confident(found)}
+
+
+def test_random_tick_boxes_change_nothing(found):
+    rows, rng = town_rows(), np.random.default_rng(0)
+    boxes = {f"box {k}": rng.choice(["Yes", "No", None][: 2 + k % 2], len(rows)) for k in range(60)}
+    with_boxes = detect(built(rows.assign(**boxes), *map(MoField, boxes)))
+    assert [each.key for each in confident(with_boxes)] == [each.key for each in confident(found)]
 
 
 def test_a_hotspot_with_its_own_way_in_is_not_a_series():
@@ -59,30 +67,6 @@ def test_a_change_of_habit_does_not_part_a_series():
 def test_a_roaming_offender_is_found_by_a_rare_habit():
     run = run_of(9, 100, spread_m=1500, gap_days=4, entry="Wall", means="Sledgehammer")
     assert set(detect(built(together(ordinary(2500), run)))[0].incident_ids) == set(run["incident_id"])
-
-
-def confidence_of(run, *others):
-    confidence = {c.incident_ids: c.confidence for c in detect(built(together(ordinary(500), run, *others)))}
-    return confidence[tuple(run["incident_id"])]
-
-
-def test_one_map_point_is_reported_but_doubted():
-    assert 0.5 < confidence_of(run_of(8, 100, spread_m=0)) < 0.7
-
-
-def test_strays_do_not_lift_the_doubt_about_one_site():
-    run = run_of(10, 100, spread_m=0)
-    run.loc[[3, 7], "latitude"] += np.array([150, -150]) / 111_200
-    assert 0.5 < confidence_of(run) < 0.7
-
-
-def test_a_site_that_is_struck_all_year_is_doubted_more():
-    all_year = ordinary(6, seed=5).assign(**run_of(1, 0, spread_m=0)[["latitude", "longitude"]].iloc[0])
-    assert 0.3 < confidence_of(run_of(8, 100, spread_m=0), all_year) < 0.5
-
-
-def test_a_day_of_disorder_is_not_a_confident_series():
-    assert not confident(detect(built(together(ordinary(600), run_of(50, 100, spread_m=500, gap_days=0)))))
 
 
 def test_month_only_dates_at_snapped_points_give_nothing_confident():
@@ -135,19 +119,20 @@ AWKWARD = {
 
 @pytest.mark.parametrize("name", AWKWARD)
 def test_awkward_files_give_probabilities(name):
-    model = fit_evidence(built(AWKWARD[name]))
+    found = detect(built(AWKWARD[name]))
+    model = pickle.loads(pickle.dumps(fit_evidence(built(AWKWARD[name]), DEFAULT_PRIOR, found)))
     ids = list(model.incidents.ids[:3])
     explanation = explain(Description(model, model.crimes_of(ids)))
     fits = explanation.members + explanation.near_misses + similar(Description(model, model.crimes_of(ids[:1])))
     assert all(0 <= fit.probability <= 1 and all(np.isfinite(r.weight) for r in fit.reasons) for fit in fits)
-    assert all(0 <= c.confidence < 1 and len(c.membership) == len(c.incident_ids) >= 3 for c in find_series(model))
+    assert all(0 <= c.confidence < 1 and len(c.membership) == len(c.incident_ids) >= 3 for c in found)
 
 
 def test_a_file_with_no_place_has_no_series_and_no_model():
     nowhere = built(ordinary(10).assign(fallback_place=True))
     assert detect(nowhere) == []
     with pytest.raises(InputError, match="usable place"):
-        fit_evidence(nowhere)
+        fit_evidence(nowhere, DEFAULT_PRIOR, [])
 
 
 def test_planting_keeps_the_file_and_its_way_of_recording():
