@@ -10,8 +10,18 @@ from dash.development.base_component import Component
 from components.charts import COLOURS, chart, figure, literal
 from components.markup import markup
 from components.panels import empty_state, note, panel
-from components.series.precision_recall import crime_curves, curve_trace, point_trace, share_axis
-from core.series.evaluation.cross_validation import FEWEST_SERIES, Evaluation
+from components.series.precision_recall import (
+    LABELS_CAVEAT,
+    REVIEWS_CAVEAT,
+    crime_curves,
+    curve_trace,
+    point_trace,
+    share_axis,
+    tally_table,
+)
+from core.series.evaluation.cross_validation import Evaluation
+from core.series.evaluation.planting import FEWEST_SERIES
+from core.series.evaluation.tally import Tally
 from core.series.settings import LearnedWeights
 
 _PAPER = (0.53, 0.18)
@@ -91,22 +101,42 @@ def _core_charts(evaluation: Evaluation) -> tuple[Component, Component]:
     )
 
 
-def _caveat(evaluation: Evaluation) -> Component:
-    if evaluation.planted:
-        return note(
-            f"This dataset has fewer than {FEWEST_SERIES} known series of three or more crimes, so invented series "
-            "were planted among its real incidents. Real offenders may be harder to find, and a real series counts "
-            "here as a mistake.",
-            "warning",
+def _caveat(evaluation: Evaluation, has_enough_known: bool) -> Component:
+    if not evaluation.planted:
+        return html.P(
+            "The series come from your files and series column, and each was scored by methods that had learned only "
+            f"from the others. {LABELS_CAVEAT} The test on planted series counts every mistake.",
+            className="soft",
         )
-    return html.P(
-        "Each series was scored by methods that had learned only from other series. A real series that nobody has "
-        "labelled counts as a mistake; one that was confirmed from a method's own list flatters that method.",
-        className="soft",
+    words = (
+        "Invented series were planted among your crimes, whose dates were shuffled so that no real series is counted "
+        "as a mistake. That also removes real flare-ups, and real offenders may be harder to find."
     )
+    if not has_enough_known:
+        words += (
+            f" A test on real series needs {FEWEST_SERIES} of three or more crimes from a file or a series column; "
+            "ones confirmed here would flatter the search."
+        )
+    return note(words, "warning")
 
 
-def series_results(evaluation: Evaluation) -> list[Component]:
+def _confidence_panel(evaluation: Evaluation) -> Component:
+    title = "Does confidence mean what it says?"
+    if evaluation.planted:
+        return panel(title, _calibration_chart(evaluation), term="calibration")
+    words = (
+        "A candidate matches when most of its crimes are one known series, and mixes them when no one series has most "
+        "of its labelled crimes. An unchecked one may be chance, or a series that nobody has labelled."
+    )
+    return panel(title, tally_table(evaluation.tally), html.P(words, className="soft footnote"))
+
+
+def reviews_panel(tally: Tally) -> Component:
+    """What has become of the dataset's own candidates."""
+    return panel("Your reviews", html.P(tally.words), tally_table(tally), html.P(REVIEWS_CAVEAT, className="soft"))
+
+
+def series_results(evaluation: Evaluation, has_enough_known: bool) -> list[Component]:
     """The verdict, then the paper's Table 1 and Figures 2 to 6, and the calibration plot."""
     learned = [fold.learned for fold in evaluation.folds]
     kind = "planted" if evaluation.planted else "known"
@@ -116,7 +146,7 @@ def series_results(evaluation: Evaluation) -> list[Component]:
         panel("Method by method", markup("evaluation/methods.html", methods=evaluation.methods)),
     ]
     learning = [
-        panel("Does confidence mean what it says?", _calibration_chart(evaluation), term="calibration"),
+        _confidence_panel(evaluation),
         panel(f"What links the {kind} series", weights_chart(learned), term="learned weights, mean of four folds"),
     ]
     cores = [
@@ -124,8 +154,12 @@ def series_results(evaluation: Evaluation) -> list[Component]:
         panel("Are stricter cores purer?", by_d, term="pattern-level precision"),
         panel("Does each series have a core?", core_curves, term="pattern-level recall"),
     ]
+    floors = (
+        "As in the paper, only labelled series make an edge or a core good, so those shares are the least possible."
+    )
     return [
         html.P(evaluation.verdict, className="verdict"),
-        _caveat(evaluation),
+        _caveat(evaluation, has_enough_known),
         *(html.Div(row, className="columns evaluation-row") for row in (methods, learning, cores)),
+        *([] if evaluation.planted else [html.P(floors, className="soft footnote")]),
     ]

@@ -12,7 +12,7 @@ from tests.calling import find_props
         ("/incidents", "", ["414 incidents", "Patterns among these"]),
         ("/series", "", ["6 crimes, 12 Dec – 24 Dec 2025", "What these crimes share", "Which are alike"]),
         ("/series", "?series=n1&tab=history", ["Series 1: Skylights", "Confirmed"]),
-        ("/series", "?series=n1&tab=accuracy", ["At the operating point"]),
+        ("/series", "?series=n1&tab=accuracy", ["1 held up and 0 did not"]),
         ("/series", "?series=n9", ["not in this dataset"]),
         ("/series", "?series=&tab=nonsense&tab=similar&page=1&visit=x", ["The most similar crimes"]),
         ("/map", "", ["Where should we look?", "Addresses"]),

@@ -1,7 +1,8 @@
 """How well each method finds known series, by four-fold cross-validation (the paper's Table 1 and Figures 2 to 6).
 
 A fold's methods learn from the other three folds and then search every crime, as they would in use. Only what they
-report about the fold itself is scored.
+report about the fold itself is scored. Known series are never all the series, so a candidate that they say nothing of
+is left out. Planted ones are all there is, so there every candidate counts.
 """
 
 from collections.abc import Iterator, Sequence
@@ -21,8 +22,12 @@ from core.series.cores.learning import learn_weights
 from core.series.cores.model import Comparisons, compare, model_of
 from core.series.cores.pipeline import candidates_of
 from core.series.detection import detect
-from core.series.evaluation.planting import plant_series
+from core.series.evaluation.planting import planted_for_testing
+from core.series.evaluation.tally import Tally, by_labels, checkable, series_by_id, series_listed
+from core.series.evidence.search import with_dates_dealt_again
 from core.series.labels import series_codes, series_count
+from core.series.offence_groups import Grouping
+from core.series.pattern_types import ONE_OFFENDER
 from core.series.precision_recall import (
     Curve,
     crime_curve,
@@ -34,7 +39,6 @@ from core.series.precision_recall import (
 )
 from core.series.settings import CORE_SIZES, LINKAGES, DetectionSettings, LearnedWeights
 
-FEWEST_SERIES = 8
 MIP_SECONDS_A_FOLD = 2.0
 CONFIDENCE_BANDS = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
 FEWEST_CORES = 10
@@ -85,49 +89,59 @@ class ConfidenceBand:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """Everything the evaluation page shows. `methods` starts with evidence and cores; the rest are baselines."""
+    """Everything the evaluation page shows. `methods` starts with evidence and cores; the rest are baselines.
+
+    The default method lists `listed_count` of the series. Its `calibration` needs every mistake to be known, so on
+    known series there is only the `tally`.
+    """
 
     planted: bool
     series_count: int
+    listed_count: int
     crime_count: int
     methods: tuple[MethodScore, ...]
     folds: tuple[FoldScore, ...]
     cores: tuple[CoreScore, ...]
     calibration: tuple[ConfidenceBand, ...]
+    tally: Tally
 
     @property
     def verdict(self) -> str:
-        """What the figures mean for an analyst, in one sentence."""
+        """What the figures mean for an analyst."""
         evidence, cores, *baselines = self.methods
         which = "series planted in your data" if self.planted else "known series of three or more crimes"
-        subject = f"On {self.series_count:,} {which}"
+        listed = f"The default search lists {self.listed_count:,} of {self.series_count:,} {which}."
+        if not self.planted:
+            return f"{listed} {self.tally.words}"
         for precision, words in ((0.8, "four in five"), (0.53, "over half")):
             if recall := evidence.curve.recall_at(precision):
                 best = max(baseline.curve.recall_at(precision) for baseline in baselines)
                 return (
-                    f"{subject}, the top of the default method's list holds {recall:.0%} of their crimes, with {words} "
+                    f"{listed} The top of its list holds {recall:.0%} of their crimes, with {words} "
                     f"of the crimes there rightly placed; cores find {cores.curve.recall_at(precision):.0%} "
                     f"and the best baseline {best:.0%}."
                 )
-        return (
-            f"{subject}, under half of what the default method reports can be confirmed at any point in its list, "
-            f"which holds {evidence.curve.operating_point[1]:.0%} of their crimes; treat its candidates as weak leads."
-        )
+        return f"{listed} Under half of what it reports is right at any point in its list; check each candidate well."
 
 
 class _Trial:
     """The labelled incidents, their folds, and the scoring of results against them."""
 
-    def __init__(self, comparisons: Comparisons) -> None:
+    def __init__(self, comparisons: Comparisons, grouping: Grouping, planted: bool) -> None:
         self.comparisons, self.incidents = comparisons, comparisons.incidents
         self.codes, self.folds = series_codes(self.incidents), folds_of(self.incidents)
+        self.grouping, self.planted, self.known = grouping, planted, series_by_id(self.incidents)
+
+    def search(self, settings: DetectionSettings, training: Incidents | None = None) -> list[Candidate]:
+        return detect(self.incidents, settings, training, grouping=self.grouping)
 
     def held_out(self, candidates: Sequence[Candidate], fold: int) -> list[Candidate]:
         scored_in = folds_of_sets(rows_of_candidates(candidates, self.incidents), self.folds, self.codes)
         return [candidates[position] for position in np.flatnonzero(scored_in == fold).tolist()]
 
     def method_score(self, key: str, label: str, candidates: Sequence[Candidate]) -> MethodScore:
-        ranked = sorted(candidates, key=lambda candidate: -candidate.confidence)
+        scored = candidates if self.planted else checkable(candidates, self.known)
+        ranked = sorted(scored, key=lambda candidate: -candidate.confidence)
         sets = rows_of_candidates(ranked, self.incidents)
         curve = crime_curve(sets, (candidate.confidence for candidate in ranked), self.codes)
         return MethodScore(key, label, len(sets), curve, *object_level(sets, self.codes))
@@ -171,32 +185,42 @@ class _Trial:
         runs = [(method, linkage) for method in _BASELINES for linkage in LINKAGES]
         for position, (method, linkage) in enumerate(runs):
             progress(position / len(runs), "Running the baselines")
-            found = detect(self.incidents, DetectionSettings(method, linkage))
+            found = self.search(DetectionSettings(method, linkage))
             yield self.method_score(f"{method} {linkage}", f"{_BASELINES[method]}, {linkage}", found)
         found = candidates_of(*distance_times_days(self.comparisons), self.incidents)
         yield self.method_score("distance x days", "Distance × days", found)
 
 
-def evaluate(incidents: Incidents, progress: Progress = silent, mip_seconds: float = MIP_SECONDS_A_FOLD) -> Evaluation:
-    """Score every method on the known series or, with too few of those, on series planted in the incidents."""
-    planted = series_count(incidents) < FEWEST_SERIES
+def evaluate(
+    incidents: Incidents,
+    grouping: Grouping,
+    planted: bool,
+    progress: Progress = silent,
+    mip_seconds: float = MIP_SECONDS_A_FOLD,
+) -> Evaluation:
+    """Score every method on the known series in searched offences, or on series planted in those."""
+    incidents = grouping.without_left_out(incidents).located()
     if planted:
         progress(0, "Planting series")
-        count = int(np.clip(len(incidents.located()) // 60, FEWEST_SERIES, 400))
-        incidents = plant_series(incidents, np.random.default_rng(0), count)
-    trial = _Trial(compare(incidents.located()))
+        # This breaks up the real series, which would otherwise be found and counted as mistakes.
+        incidents = planted_for_testing(with_dates_dealt_again(incidents, np.random.default_rng(0)), grouping)
+    trial = _Trial(compare(incidents), grouping, planted)
     incidents, baselines = trial.incidents, tuple(trial.baselines(part_of(progress, 0.02, 0.1)))
 
     by_evidence, by_cores, learned_by_fold = [], [], []
+    share_a_fold = (0.5 if planted else 0.85) / FOLDS
     for fold in range(FOLDS):
-        step = part_of(progress, 0.1 + 0.85 * fold / FOLDS, 0.1 + 0.85 * (fold + 1) / FOLDS)
+        step = part_of(progress, 0.1 + share_a_fold * fold, 0.1 + share_a_fold * (fold + 1))
         step(0, f"Fold {fold + 1} of {FOLDS}: learning the weights")
         training = incidents.take(trial.folds != fold)
         learned_by_fold.append(learn_weights(training, time_limit_s=mip_seconds))
-        settings = DetectionSettings("cores").with_learned(learned_by_fold[-1])
-        by_cores += trial.held_out(detect(incidents, settings), fold)
-        step(0.5, f"Fold {fold + 1} of {FOLDS}: searching by evidence")
-        by_evidence += trial.held_out(detect(incidents, DetectionSettings("evidence"), training), fold)
+        by_cores += trial.held_out(trial.search(DetectionSettings("cores").with_learned(learned_by_fold[-1])), fold)
+        if not planted:
+            step(0.5, f"Fold {fold + 1} of {FOLDS}: searching by evidence")
+            by_evidence += trial.held_out(trial.search(DetectionSettings(), training), fold)
+    if planted:
+        # Untaught: in use, the default search has no invented series to learn from.
+        by_evidence = detect(incidents, progress=part_of(progress, 0.6, 0.95), grouping=grouping)
 
     progress(0.95, "Scoring cores of each size")
     cores = []
@@ -205,14 +229,17 @@ def evaluate(incidents: Incidents, progress: Progress = silent, mip_seconds: flo
         with suppress(InputError):
             cores.append(trial.core_score(size, learned_by_fold))
     trained = trial.method_score("evidence", "Evidence", by_evidence), trial.method_score("cores", "Cores", by_cores)
+    claims = [each for each in by_evidence if each.pattern_type in ONE_OFFENDER]
     return Evaluation(
         planted=planted,
         series_count=series_count(incidents),
+        listed_count=len(series_listed(by_evidence, trial.known)),
         crime_count=len(incidents),
         methods=trained + baselines,
         folds=tuple(trial.fold_score(learned, fold) for fold, learned in enumerate(learned_by_fold)),
         cores=tuple(cores),
-        calibration=tuple(trial.calibration(by_evidence)),
+        calibration=tuple(trial.calibration(by_evidence)) if planted else (),
+        tally=Tally.of(claims, [by_labels(each, trial.known) for each in claims]),
     )
 
 

@@ -10,9 +10,13 @@ import pandas as pd
 
 from core.errors import InputError
 from core.incidents.table import Incidents, MoField
+from core.series.offence_groups import Grouping
 
+FEWEST_SERIES = 8
+"""A test needs this many series, known or planted."""
 CRIMES_A_SERIES = 60
 """By default, one series is planted for this many incidents."""
+_MOST_SERIES = 400
 _DAY = np.timedelta64(86_400, "s")
 
 
@@ -89,11 +93,13 @@ def plant_series(incidents: Incidents, rng: np.random.Generator, count: int | No
     """The incidents plus `count` invented series, each of one offence. Only the planted rows have a `series` label."""
     located = incidents.located()
     if len(located) < 20:
-        raise InputError("Series can be planted only among 20 or more incidents with a place; load more incidents.")
+        raise InputError("Series can be planted only among 20 or more searched incidents with a place; load more.")
     offences, planted = pd.factorize(located.table["offence"])[0], []
     common = np.flatnonzero(np.bincount(offences + 1)[offences + 1] >= 20)
     peers_by_offence: dict[int, Incidents] = {}
-    for number in range(1, (min(max(len(located) // CRIMES_A_SERIES, 3), 400) if count is None else count) + 1):
+    if count is None:
+        count = min(max(len(located) // CRIMES_A_SERIES, 3), _MOST_SERIES)
+    for number in range(1, count + 1):
         offence = offences[rng.choice(common)] if len(common) else -2
         if offence not in peers_by_offence:
             peers_by_offence[offence] = located.take(offences == offence) if len(common) else located
@@ -104,3 +110,10 @@ def plant_series(incidents: Incidents, rng: np.random.Generator, count: int | No
         incidents.table.dtypes.to_dict() | {"series": "str"}
     )
     return replace(incidents, table=table.sort_values(["occurred_from", "incident_id"], ignore_index=True))
+
+
+def planted_for_testing(incidents: Incidents, grouping: Grouping) -> Incidents:
+    """The incidents that are searched, with the same series planted among them every time."""
+    searched = grouping.without_left_out(incidents).located()
+    count = int(np.clip(len(searched) // CRIMES_A_SERIES, FEWEST_SERIES, _MOST_SERIES))
+    return plant_series(searched, np.random.default_rng(0), count)
