@@ -13,6 +13,7 @@ TOPICS = (
     "evidence",
     "patterns",
     "mornings",
+    "replay",
     "cores",
     "tempo",
     "profiling",
