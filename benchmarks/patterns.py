@@ -21,7 +21,14 @@ def measure(shared: Path | None) -> Iterator[Figure]:
     if shared:
         yield from _survival(read_export_named(shared, "west_la"))
         exports = (read_export_named(shared, name) for name in ("west_la", "nashville", "nypd", "vancouver"))
-        yield from graph_agreement(group for each in exports for group in Grouping().searched(each).values())
+        agreed = graph_agreement(
+            group for each in exports for group in Grouping().searched(each).values() if len(group) >= 30
+        )
+        data, met = "four real exports", agreed.series.count >= 0.9 * agreed.series.trials
+        controls = f"{agreed.random_sets} of random sets; {agreed.nearby_sets} of sets from the same area and weeks"
+        yield Figure("Strong series with a connected graph and a core", data, str(agreed.series), controls, "90%", met)
+        doubted = f"{agreed.random_strangers} / {agreed.nearby_strangers}"
+        yield Figure("Strangers added to a series that are in no core: random / nearby", data, doubted)
 
 
 def _survival(everything: Incidents) -> Iterator[Figure]:

@@ -95,6 +95,8 @@ def test_what_one_page_uses_lives_with_that_page():
 def test_only_jobs_search_or_fit_a_model_to_a_dataset():
     fits = [
         "detect",
+        "search_afresh",
+        "search_changes",
         "search_file",
         "fit_evidence",
         "compare",
@@ -105,7 +107,10 @@ def test_only_jobs_search_or_fit_a_model_to_a_dataset():
         "measure_accuracy",
     ]
     callers = {module for module, name in edges("core/casework", "components", "pages") if part(name, -1) in fits}
-    assert callers == {f"core.casework.{name}" for name in ("patterns.fitting", "evaluations", "profiles.solved")}
+    assert callers == {
+        f"core.casework.{name}"
+        for name in ("patterns.fitting", "patterns.registering", "evaluations", "profiles.solved")
+    }
 
 
 def test_a_class_name_means_one_thing():

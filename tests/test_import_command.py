@@ -30,7 +30,7 @@ def test_it_makes_the_dataset_adds_to_it_and_searches(load, workspace):
     assert load(rows[390:], flags="--dry-run") == load(rows[390:]) == [14, 1, 9, 1]
     (latest,) = datasets.list_datasets(workspace)
     assert (latest.number, latest.incidents) == (3, 414)
-    assert set(town.SKYLIGHT) <= set(Search(workspace, latest).models.run.candidates[0].incident_ids) | {"SKY-1"}
+    assert set(town.SKYLIGHT) <= set(town.candidate_with(Search(workspace, latest), "SKY-8").incident_ids)
 
 
 def test_the_dataset_remembers_its_options(load, workspace):
@@ -66,3 +66,36 @@ def test_imports_at_the_same_moment_all_land(any_workspace, tmp_path):
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(lambda path: import_file(any_workspace, path, "Town", {}), files))
     assert [each.incidents for each in datasets.list_datasets(any_workspace)] == [414]
+
+
+def test_series_writes_the_same_numbers_from_day_to_day(load, workspace, tmp_path, capsys):
+    def written(*flags):
+        main(["series", "--dataset", "town", "--out", str(tmp_path / "series.csv"), *flags])
+        return pd.read_csv(tmp_path / "series.csv").set_index("incident_id")
+
+    load(town.before_the_last_days(town.town_rows()))
+    before = written()
+    load(town.town_rows(), flags="--prepare")
+    assert Search(workspace, datasets.named(workspace, "Town")).models
+    after = written()
+    assert after.loc["SKY-8", ["series_id", "pattern_type", "strength", "active"]].tolist() == [1, "series", "Strong", True]
+    assert after.loc[town.CELLAR].equals(before.loc[town.CELLAR])
+    assert written("--afresh").loc["CEL-1", "series_id"] == before.loc["CEL-1", "series_id"]
+    with pytest.raises(SystemExit, match="2"):
+        main(["series", "--dataset", "City", "--out", str(tmp_path / "series.csv")])
+    assert 'No dataset is called "City"; the workspace has "Town".' in capsys.readouterr().err
+
+
+def test_detect_says_what_it_left_out_and_includes_it_when_asked(tmp_path, capsys):
+    rows, out = town.town_rows(), tmp_path / "series.csv"
+    path = town.write(rows.assign(offence=rows["offence"].mask(rows["entry"] == "Skylight", "Towed")), tmp_path / "in.csv")
+    groups = town.write(pd.DataFrame({"offence": ["towed"], "group": ["Burglary"]}), tmp_path / "groups.csv")
+    for flags in ([], ["--include", "police activity"], ["--offence-groups", str(groups)]):
+        main(["detect", str(path), "--out", str(out), *flags])
+        assert ("Not searched: Police activity (8 reports)." in capsys.readouterr().err) == (not flags)
+        assert ("SKY-1" in pd.read_csv(out)["incident_id"].tolist()) == bool(flags)
+
+
+def test_an_export_that_spans_a_country_is_stored(load):
+    rows = town.town_rows()[:60]
+    assert load(rows.assign(latitude=48 + 50 * (rows["latitude"] - 48)))[0] == 60

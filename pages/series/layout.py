@@ -25,7 +25,7 @@ from core.storage.workspace import current_workspace
 from core.words import counted
 from pages.series.advanced import advanced_controls, settings_from
 from pages.series.detail import TABS, series_detail
-from pages.series.listing import CONTROLS, MAP, MAP_NAME, Listing
+from pages.series.listing import CONTROLS, MAP, MAP_NAME, PatternList
 from pages.series.offences import offences_drawer
 
 _LIST_STATES = [State(control.component_id, "value") for control in CONTROLS.values()]
@@ -40,7 +40,7 @@ def _results(searched: dict[str, Any], query: dict[str, str]) -> Component:
         series.reference == chosen for series in list_series(search.workspace, search.version.dataset_id)
     )
     request = PageRequest({"show": "confirmed" if is_confirmed else "review"} | query | {"text": ""})
-    listing, tab = Listing.of(search, request), request.choice("tab", "overview", TABS)
+    listing, tab = PatternList.of(search, request), request.choice("tab", "overview", TABS)
     chosen = chosen or listing.first
     side = [*listing.controls(), html.Div(listing.drawn(chosen), id="series-ranking")]
     detail = listing.mapped() if chosen == MAP else series_detail(search, chosen, tab)
@@ -140,9 +140,9 @@ clientside_callback(
 )
 
 
-def _listing(request: dict[str, Any], within: str, values: Sequence[str | None]) -> Listing:
+def _listing(request: dict[str, Any], within: str, values: Sequence[str | None]) -> PatternList:
     query = {name: value for name, value in zip(CONTROLS, values, strict=True) if value}
-    return Listing.of(Search.from_request(current_workspace(), request), PageRequest(query | {"within": within}))
+    return PatternList.of(Search.from_request(current_workspace(), request), PageRequest(query | {"within": within}))
 
 
 @callback(

@@ -43,7 +43,7 @@ _WHEN_EMPTY = {
 
 
 @dataclass(frozen=True)
-class Listing:
+class PatternList:
     """What the list shows. Without a `period`, it shows the active candidates if there are any."""
 
     search: Search
@@ -52,7 +52,7 @@ class Listing:
     wanted: PatternFilter
 
     @classmethod
-    def of(cls, search: Search, request: PageRequest) -> "Listing":
+    def of(cls, search: Search, request: PageRequest) -> "PatternList":
         within = request.text("within")
         wanted = PatternFilter(
             request.choice("period", "", PERIODS),

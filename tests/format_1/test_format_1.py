@@ -17,7 +17,9 @@ from core.casework.patterns import curation
 from core.casework.patterns.confirmed import history, list_series
 from core.casework.patterns.dismissals import list_dismissals
 from core.casework.patterns.known_series import KnownSeries
-from core.casework.patterns.references import open_candidates
+from core.casework.patterns.references import dismissed_choices, open_candidates, resolve
+from core.casework.patterns.registering import registered
+from core.casework.patterns.registers import next_number
 from core.casework.patterns.searches import Search
 from core.casework.profiles.solved import solved_of
 from core.casework.sharing import views
@@ -25,6 +27,7 @@ from core.casework.sharing.publishing import export_study
 from core.casework.sharing.studies import list_studies
 from core.errors import InputError
 from core.jobs.jobs import active_jobs
+from core.series.candidates import Candidate
 from core.storage import backup, database, schema
 from core.storage.workspace import current_workspace, open_workspace
 from core.units import Units
@@ -62,8 +65,6 @@ def assert_whole(workspace):
         ("Confirmed", "Same way in."),
     ]
     assert list_dismissals(workspace, version.dataset_id)[0].change.reason == "A coincidence."
-    assert Search(workspace, version).last_run.candidates
-    assert all("SKY-1" not in each.incident_ids for each in open_candidates(Search(workspace, version)))
 
     # One page's upload and the other's both called their series S1, and they stay two.
     known = KnownSeries(workspace, version)
@@ -88,7 +89,7 @@ def assert_whole(workspace):
     assert active_jobs(workspace) == []
 
     assert curation.undo(workspace, skylights, "analyst").members == set(town.SKYLIGHT[:-1])
-    assert workspace.next_number("series") == 3
+    assert next_number(workspace, version.dataset_id) == 3
 
 
 def test_the_workspace(unpacked):
@@ -111,6 +112,26 @@ def test_its_dataset_goes_on_being_read_in_its_own_way(unpacked, tmp_path):
     )
     done, _ = import_file(workspace, town.write(town.town_rows(), tmp_path / "again.csv"), latest.name, {})
     assert (done.changes.added, done.changes.unchanged, done.changes.fields) == (0, 413, {"Place": 1})
+
+
+def test_its_dismissals_and_links_carry_over_to_numbered_candidates(unpacked, tmp_path):
+    with closing(sqlite3.connect(unpacked / database.SQLITE_FILE)) as db:
+        linked = [Candidate(**each) for each in json.loads(db.execute("SELECT candidates FROM runs").fetchone()[0])]
+        dismissed = next(each for each in linked if each.incident_ids[0].startswith("B-"))
+        body = json.dumps({"incident_ids": dismissed.incident_ids, "reason": "Builders."})
+        db.execute("UPDATE dismissals SET key = ?, body = ?", (dismissed.key, body))
+        db.commit()
+    workspace = current_workspace()
+    (version,) = datasets.list_datasets(workspace)
+    for day in range(3):
+        version = town.load(workspace, town.like("B-3", f"B-new-{day}", 0, latitude=48.05), tmp_path, into=version)
+    search = registered(Search(workspace, version))
+    assert search.register.entries[0].number == 3
+    assert [each.standing.dismissal.change.reason for each in dismissed_choices(search)] == ["Builders."]
+    decided = {*dismissed.incident_ids, "SKY-1", "CEL-1"}
+    assert all(len(decided.intersection(each.incident_ids)) < 2 for each in open_candidates(search))
+    for each in linked:
+        assert 2 * len(set(resolve(search, each.key).incident_ids) & set(each.incident_ids)) > len(each.incident_ids)
 
 
 def test_its_pages_open(unpacked, app_url, workspace):

@@ -169,7 +169,7 @@ def chance_words(search: Search) -> str:
     expected = sum(each.by_chance for each in lessons if each.trust >= STRONG)
     if not strong:
         doubted = any(each.trust < 1 for each in lessons)
-        return "No series is strong" + (": the same crimes on shuffled dates give about as many." if doubted else ".")
+        return "No series is strong" + (": the same crimes, shuffled, give about as many." if doubted else ".")
     by_chance = "fewer than one" if expected < 1 else f"about {expected:,.0f}"
     return f"Of all dates, {counted(strong, 'series', 'series')} came out strong. Chance alone would give {by_chance}."
 

@@ -112,6 +112,7 @@ EVENT_DAYS, SPREE_DAYS = 0.6, 2  # the longest mass event that is no surge, and 
 SITE_M, CONFINED_SHARE, TARGET_SHARE = 75, 0.6, 0.75  # one site; the shares of a set at it, and with a target
 PURITY_MARGIN, PADDING_DAYS = 0.03, 3  # keep the logarithms of purity and of length finite
 USUAL_DAYS, USUAL_LINKED_SHARE = 20, 0.1  # where length and scarcity start to count against a pattern
+SHORT_FILE_DAYS = 28  # in less time, a series cannot be told from the usual crime of its places
 MARK_SHARE, MARK_LIFT = 0.6, 2.0  # a pattern is named for values that so many have, and so much more often than usual
 
 # Scans for flare-ups at one address, and for surges

@@ -28,6 +28,7 @@ from core.series.evidence.verdicts.wording import Wording
 from core.series.naming import Namer
 from core.series.offence_groups import OffenceGroup
 from core.series.pattern_types import STRONG, WORTH_KEEPING
+from core.timing.as_of import covered, start_days
 
 _SHUFFLED_CRIMES = 3000
 _MOST_SHUFFLES = 3
@@ -113,13 +114,20 @@ class GroupSearch:
         return Verdicts(Rivals(features, draws.prior, sets, self.group), purity, evidence)
 
     def strong_by_chance(self, prior: Prior, found: int) -> float:
-        """How many strong series the same crimes give when shuffled. It stops once that is plainly under `found`."""
+        """How many strong series the same crimes give when shuffled. It stops once that is plainly under `found`.
+
+        Places are dealt again too, unless the file is too short to tell a series from what its places always have.
+        """
         events, rng = self.events.firsts, np.random.default_rng(0)
         areas = areas_of(events.table[["x_m", "y_m"]].to_numpy(), _SHUFFLED_CRIMES // 2)
         sample = events.take(np.isin(areas, np.linspace(0, areas.max(), 3).round()) | (areas.max() < 2))
         counts: list[float] = []
         while not counts or (len(counts) < _MOST_SHUFFLES and np.mean(counts) > (1 - STRONG) * found):
-            search = GroupSearch(with_dates_dealt_again(sample, rng), self.group)
+            shuffled = with_dates_dealt_again(sample, rng)
+            if np.ptp(covered(start_days(events))) >= parameters.SHORT_FILE_DAYS:
+                places = shuffled.table[["x_m", "y_m", "precision_m"]].iloc[_dealt(shuffled, rng)]
+                shuffled = replace(shuffled, table=shuffled.table.assign(**places.reset_index(drop=True)))
+            search = GroupSearch(shuffled, self.group)
             verdicts = search.verdicts(draw_partitions(search.features, prior, learning=False))
             counts.append((verdicts.confidence() >= STRONG).sum() * len(events) / len(sample) if verdicts else 0)
         return float(np.mean(counts))
@@ -179,11 +187,15 @@ def _beside(sets: Sets, standing: Sets, crime_count: int) -> Sets:
     return Sets.from_labels(labels, at_least=3)
 
 
+def _dealt(incidents: Incidents, rng: np.random.Generator) -> np.ndarray:
+    """For each row, another of the same offence."""
+    offences = pd.factorize(incidents.table["offence"])[0]
+    return np.lexsort((rng.random(len(offences)), offences))[np.argsort(np.argsort(offences, kind="stable"))]
+
+
 def with_dates_dealt_again(incidents: Incidents, rng: np.random.Generator) -> Incidents:
     """Within each offence. Busy months survive, as do busy places with their hours and M.O., and series do not."""
-    table = incidents.table
-    offences = pd.factorize(table["offence"])[0]
-    dealt = np.lexsort((rng.random(len(table)), offences))[np.argsort(np.argsort(offences, kind="stable"))]
+    table, dealt = incidents.table, _dealt(incidents, rng)
     dates = table["occurred_from"].dt.normalize().to_numpy()
     table = table.assign(**{name: table[name] + (dates[dealt] - dates) for name in ("occurred_from", "occurred_to")})
     return replace(incidents, table=table.sort_values(["occurred_from", "incident_id"], ignore_index=True))

@@ -10,6 +10,7 @@ from core.series.detection import detect, series_table
 from core.series.precision_recall import run_curve
 from core.series.settings import LINKAGES, DetectionSettings
 from tests.core.series.crime_tables import background, incidents_of, rows, town_with_series
+from tests.core.series.evidence.scenes import town
 
 CORES = DetectionSettings("cores")
 EVERY_WAY = [replace(CORES, core_size=size) for size in (3, 4, 5)]
@@ -93,6 +94,10 @@ def test_impossible_settings_are_refused(choices):
 
 
 def test_the_table_has_a_row_per_member():
-    table = series_table([Candidate(("a", "b"), 0.9, (1.0, 0.5)), Candidate(("c",), 0.2)])
-    assert table.iloc[:, :3].to_numpy().tolist() == [[1, "a", 0.9], [1, "b", 0.9], [2, "c", 0.2]]
-    assert list(series_table([]))[:3] == ["series_id", "incident_id", "confidence"]
+    found = {7: Candidate(("CEL-1", "CEL-2"), 0.9, (1.0, 0.5), "Cellars", "", "series"), 2: Candidate(("B-1",), 0.2)}
+    table = series_table(found.items(), town())
+    assert table.iloc[:, :3].to_numpy().tolist() == [[7, "CEL-1", 0.9], [7, "CEL-2", 0.9], [2, "B-1", 0.2]]
+    first = table.iloc[0]
+    assert first[["membership", "name", "pattern_type", "offence"]].tolist() == [1, "Cellars", "series", "Burglary"]
+    assert str(first["occurred_from"].date()) == "2025-12-12"
+    assert list(series_table([], town())) == list(table)

@@ -76,3 +76,10 @@ def test_crimes_of_several_groups_or_of_one_left_out_can_be_examined(imported):
     search = imported(pd.concat([town.town_rows(), *others]))
     dossier = dossier_in(search, choice_of_ids([*town.CELLAR, "Robbery", "Found property"]))
     assert [crime.probability is not None for crime in dossier.members] == [True] * 8
+
+
+def test_a_dossier_shows_the_candidates_own_probabilities_and_its_reason(yesterday):
+    choice = town.candidate_with(yesterday, "CEL-1")
+    dossier = dossier_in(yesterday, choice)
+    assert tuple(crime.probability for crime in dossier.members) == choice.membership
+    assert (dossier.confidence_words[:8], dossier.reason) == ("Strong: ", choice.candidate.reason)

@@ -59,7 +59,7 @@ def test_a_late_report_joins_a_settled_candidate(yesterday, imported):
 
 def test_an_amended_report_leaves_and_an_undo_brings_it_back(workspace, yesterday, imported):
     number = candidate_with(yesterday, "CEL-1").number
-    search = imported(town.like("B-3", "CEL-3", 0))
+    search = imported(town.like("CEL-3", "CEL-3", 0.4, entry="Window", means="Key", premises="Shed", longitude=2.0))
     assert set(resolve(search, f"n{number}").incident_ids) == set(town.CELLAR) - {"CEL-3"}
     search = registered(Search(workspace, undo_import(workspace, search.version)))
     assert resolve(search, f"n{number}").incident_ids == tuple(town.CELLAR)

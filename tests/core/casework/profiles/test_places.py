@@ -15,6 +15,7 @@ from core.errors import InputError
 from core.incidents.records import records_of
 from core.incidents.sites import parse_sites
 from core.profiling.sites import Sites
+from core.series.candidates import Candidate
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +29,8 @@ def test_members_keep_their_numbers_and_weights_when_one_has_no_place_or_is_off(
     table.loc[2, "fallback_place"] = True
     version = create_dataset(workspace, "Town", records_of(replace(town.incidents, table=table)))
     newest_first = tuple(table["incident_id"][4::-1])
-    crimes = CrimeSites.of_series(workspace, version, SeriesChoice("", "", newest_first, (0.5, 0.4, 0.3, 0.2, 0.1)))
+    candidate = Candidate(newest_first, 0.9, (0.5, 0.4, 0.3, 0.2, 0.1))
+    crimes = CrimeSites.of_series(workspace, version, SeriesChoice("", "", newest_first, candidate=candidate))
     assert (crimes.table["weight"].to_dict(), crimes.left_out) == ({1: 0.1, 4: 0.4, 5: 0.5}, 2)
     assert crimes.sites(frozenset({4})).latitudes.tolist() == table["latitude"][[0, 4]].tolist()
 

@@ -119,18 +119,18 @@ def test_a_repeat_counts_for_less_where_points_are_snapped():
 def test_rates_follow_a_busy_season_and_mark_a_day_of_disorder():
     rng = np.random.default_rng(0)
     days = np.sort(np.concatenate([rng.uniform(0, 400, 800), rng.uniform(200, 400, 800), np.full(60, 100.0)]))
-    rates, in_surge = daily_rates(rng.uniform(0, 5000, (len(days), 2)), days, np.zeros(len(days)))
+    rates, surges = daily_rates(rng.uniform(0, 5000, (len(days), 2)), days)
     assert np.median(rates[days < 40]) == pytest.approx(2, rel=0.25)
     assert np.median(rates[days > 260]) == pytest.approx(6, rel=0.15)
-    assert in_surge[days == 100].all()
-    assert not in_surge[np.abs(days - 100) > 1].any()
+    assert surges[days == 100].min() > 10
+    assert surges[np.abs(days - 100) > 1].max() < 1.5
 
 
-@pytest.mark.parametrize(("stray_day", "window_days"), [(2000, 0), (-3000, 0), (2000, 3300)])
-def test_a_mistyped_year_does_not_thin_the_rate_at_either_end(stray_day, window_days):
+@pytest.mark.parametrize("stray_day", [2000, -3000])
+def test_a_mistyped_year_does_not_thin_the_rate_at_either_end(stray_day):
     rng = np.random.default_rng(0)
     days = np.sort(np.append(np.arange(1200) / 3, stray_day))
-    rates, _ = daily_rates(rng.uniform(0, 5000, (len(days), 2)), days, np.where(days == stray_day, window_days, 0))
+    rates, _ = daily_rates(rng.uniform(0, 5000, (len(days), 2)), days)
     assert rates == pytest.approx(3, rel=0.05)
 
 

@@ -8,7 +8,7 @@ from core.series.evidence import explanation as questions
 from core.series.evidence.closed_series import match_closed
 from core.series.evidence.description import Description
 from core.series.evidence.features.narratives import Narratives
-from core.series.evidence.model import find_series, search_file
+from core.series.evidence.model import search_file
 from core.series.evidence.weighing import rank_similar
 from core.units import Units
 from tests.core.series.evidence.scenes import built, ordinary, run_of, together, town
@@ -44,7 +44,7 @@ def test_shared_reasons_count_the_members_and_give_base_rates(model):
     assert shared["hours"].words.startswith("8 of 8 at 0")
     assert min(reason.weight for reason in explanation.shared) > 0
     assert explanation.sentence.startswith("8 crimes in 23 days, within ")
-    assert "“Skylight”" in explanation.sentence
+    assert "skylight" in explanation.sentence
     assert " ft of " in by_feature(explain(model, SKYLIGHT, Units.MILES).shared)["place"].words
 
 
@@ -55,14 +55,6 @@ def test_a_base_rate_is_the_share_among_the_nearest_others(model):
     share = (others.loc[metres.nsmallest(300).index, "mo:premises"] == "House").mean()
     words = by_feature(explain(model, SKYLIGHT).shared)["mo:premises"].words
     assert int(words.split("; ")[1].split("%")[0]) == pytest.approx(100 * share, abs=1)
-
-
-def test_members_show_the_candidates_own_probabilities(model):
-    for candidate in find_series(model)[:4]:
-        members = explain(model, candidate.incident_ids).members
-        assert [(fit.incident_id, fit.probability) for fit in members] == list(
-            zip(candidate.incident_ids, candidate.membership, strict=True)
-        )
 
 
 def test_an_intruder_has_the_evidence_against_it_and_a_missing_member_is_a_near_miss(model):
@@ -91,11 +83,10 @@ def test_unknown_or_no_ids_are_refused(model, ids, message):
 
 
 def test_only_the_new_reports_that_fit_are_offered(model):
-    fits = questions.fit_reports(
-        about(model, SKYLIGHT[:-1]), [SKYLIGHT[-1], SKYLIGHT[0], "B-1", "B-2", "unplaced"], 0.2
-    )
-    assert [fit.incident_id for fit in fits] == SKYLIGHT[-1:]
-    assert questions.fit_reports(about(model, SKYLIGHT), [], 0.2) == ()
+    reports, skylights = [SKYLIGHT[-1], SKYLIGHT[0], "B-1", "B-2", "unplaced"], about(model, SKYLIGHT[:-1])
+    assert questions.matching_reports(skylights, reports) == SKYLIGHT[-1:]
+    assert [fit.probability > 0.9 for fit in questions.fit_reports(skylights, reports)] == [True, False, False]
+    assert (questions.matching_reports(skylights, []), questions.fit_reports(skylights, [])) == ([], ())
 
 
 def test_a_closed_series_is_matched_by_mo_years_later():
@@ -120,7 +111,7 @@ def test_narratives_lift_a_report_and_codes_are_put_into_words():
     assert reason.weight > 1.5
     assert "“meter”" in reason.words
     explanation = explain(model, ["R1-0", "R1-1"])
-    assert "“Ruse”" in explanation.sentence
+    assert "In common: ruse" in explanation.sentence
     assert "meter" not in explanation.sentence
     assert "narrative" not in by_feature(explain(search_file(plain), ["R1-0", "R1-1"]).shared)
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.series.evidence.consensus import consensus
+from core.series.evidence.consensus import DrawnSeries, consensus
 from core.series.evidence.sets import Sets, Trials, best_couples, blocks
 
 
@@ -39,10 +39,10 @@ def test_consensus_keeps_usual_members_and_counts_how_often_they_held():
     draws[:, :4] = np.arange(10)[:, None]
     draws[:2, 4] = [0, 1]
     draws[:5, 8:11] = 20
-    found = consensus(draws)
+    found = consensus(DrawnSeries(draws))
     assert [found.sets[k].tolist() for k in range(len(found.sets))] == [[0, 1, 2, 3], [8, 9, 10]]
     assert found.purity == pytest.approx([1, 0.5])
 
 
 def test_draws_with_no_series_give_none():
-    assert not len(consensus(np.full((10, 5), -1)).sets)
+    assert not len(consensus(DrawnSeries(np.full((10, 5), -1))).sets)
