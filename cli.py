@@ -166,7 +166,7 @@ def _series(args: Arguments) -> None:
         names = some_of([f'"{each.name}"' for each in datasets.list_datasets(workspace)]) or "none"
         raise InputError(f'No dataset is called "{args.dataset}"; the workspace has {names}.')
     search = Search(workspace, version)
-    search = registered(replace(search, replacing=search.register.id if args.afresh else ""), _Reporter())
+    search = registered(replace(search, replacing=search.register.origin if args.afresh else ""), _Reporter())
     write_csv([table := patterns_table(search)], args.out)
     commands.record(workspace, "export", what="all table", dataset=version.dataset_id, rows=len(table))
     _say(f"{counted(table['series_id'].nunique(), 'pattern')}. {search.grouping.left_out_words(search.incidents)}")

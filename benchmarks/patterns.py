@@ -12,6 +12,7 @@ from benchmarks.graphs import graph_agreement
 from core.incidents.table import Incidents, MoField
 from core.series.candidates import Candidate
 from core.series.detection import detect
+from core.series.evidence.parameters import SMALL_GROUP
 from core.series.offence_groups import Grouping
 
 TOP, TICK_BOXES = 15, 60
@@ -22,7 +23,7 @@ def measure(shared: Path | None) -> Iterator[Figure]:
         yield from _survival(read_export_named(shared, "west_la"))
         exports = (read_export_named(shared, name) for name in ("west_la", "nashville", "nypd", "vancouver"))
         agreed = graph_agreement(
-            group for each in exports for group in Grouping().searched(each).values() if len(group) >= 30
+            group for each in exports for group in Grouping().searched(each).values() if len(group) >= SMALL_GROUP
         )
         data, met = "four real exports", agreed.series.count >= 0.9 * agreed.series.trials
         controls = f"{agreed.random_sets} of random sets; {agreed.nearby_sets} of sets from the same area and weeks"

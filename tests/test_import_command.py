@@ -78,7 +78,12 @@ def test_series_writes_the_same_numbers_from_day_to_day(load, workspace, tmp_pat
     load(town.town_rows(), flags="--prepare")
     assert Search(workspace, datasets.named(workspace, "Town")).models
     after = written()
-    assert after.loc["SKY-8", ["series_id", "pattern_type", "strength", "active"]].tolist() == [1, "series", "Strong", True]
+    assert after.loc["SKY-8", ["series_id", "pattern_type", "strength", "active"]].tolist() == [
+        1,
+        "series",
+        "Strong",
+        True,
+    ]
     assert after.loc[town.CELLAR].equals(before.loc[town.CELLAR])
     assert written("--afresh").loc["CEL-1", "series_id"] == before.loc["CEL-1", "series_id"]
     with pytest.raises(SystemExit, match="2"):
@@ -88,7 +93,9 @@ def test_series_writes_the_same_numbers_from_day_to_day(load, workspace, tmp_pat
 
 def test_detect_says_what_it_left_out_and_includes_it_when_asked(tmp_path, capsys):
     rows, out = town.town_rows(), tmp_path / "series.csv"
-    path = town.write(rows.assign(offence=rows["offence"].mask(rows["entry"] == "Skylight", "Towed")), tmp_path / "in.csv")
+    path = town.write(
+        rows.assign(offence=rows["offence"].mask(rows["entry"] == "Skylight", "Towed")), tmp_path / "in.csv"
+    )
     groups = town.write(pd.DataFrame({"offence": ["towed"], "group": ["Burglary"]}), tmp_path / "groups.csv")
     for flags in ([], ["--include", "police activity"], ["--offence-groups", str(groups)]):
         main(["detect", str(path), "--out", str(out), *flags])

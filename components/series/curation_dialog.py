@@ -72,7 +72,15 @@ def _read(request: dict[str, Any]) -> tuple[dict[str, Any], Search, SeriesChoice
     if asked["key"] != _key_of(choice):
         raise InputError("New reports have just changed this candidate, so nothing was saved; reload the page.")
     if asked["other"]:
-        return asked, search, joined(choice, resolve(search, asked["other"]))
+        other = resolve(search, asked["other"])
+        if (
+            other.series
+            or other.standing.holds
+            or not other.standing.is_open
+            or list(other.incident_ids) != asked["incidents"]
+        ):
+            raise InputError(f"{other.title} has just changed, so nothing was saved; reload the page.")
+        return asked, search, joined(choice, other)
     return asked, search, choice
 
 

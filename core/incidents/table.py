@@ -56,9 +56,8 @@ class MoField:
     @property
     def label(self) -> str:
         """Its name as shown to people, with a records system's short forms spelled out."""
-        words = [_SHORT_FORMS.get(word, word) for word in self.name.replace("_", " ").lower().split()]
-        if len(words) > 1 and words[-1] == "description":
-            words.pop()
+        name = re.sub(r"(?<=\S) desc(?:r|ript)?$", "", self.name.replace("_", " ").strip().lower())
+        words = [_SHORT_FORMS.get(word, word) for word in name.split()]
         return re.sub(r"^Mo(?: |$|(?=codes))", "M.O. ", " ".join(words).capitalize()).strip()
 
     def words(self, value: str) -> str:

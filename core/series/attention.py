@@ -76,9 +76,8 @@ def glances(
 
 def by_attention(
     candidates: Sequence[Candidate], incidents: Incidents, as_of: date, grouping: Grouping
-) -> list[Candidate]:
+) -> dict[Candidate, bool]:
+    """The candidates in order, each with whether it is active."""
     seen = glances(incidents, [each.incident_ids for each in candidates], as_of, grouping)
-    keys = [
-        glance.attention(each.sureness) if glance else (False, 0) for each, glance in zip(candidates, seen, strict=True)
-    ]
-    return [candidates[place] for place in sorted(range(len(keys)), key=keys.__getitem__, reverse=True)]
+    keys = {each: glance.attention(each.sureness) for each, glance in zip(candidates, seen, strict=True) if glance}
+    return {each: keys[each][0] for each in sorted(keys, key=keys.__getitem__, reverse=True)}

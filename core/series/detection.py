@@ -1,5 +1,6 @@
 """Finding candidate series by any method. Each method's libraries load only when it is asked for."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -32,11 +33,12 @@ def detect(
     if settings.method == "evidence":
         from core.series.evidence.following import search_afresh
         from core.series.evidence.model import prior_from
+        from core.series.evidence.search import GroupSearch
 
         found = []
         for name, members, step in in_turn(grouping.searched(incidents), progress):
             anchor = prior_from(training_for(name, training, grouping))
-            found += search_afresh(members, group_named(name), anchor, step).candidates
+            found += search_afresh(GroupSearch(members, group_named(name), incidents), anchor, step).candidates
         return sorted(found, key=lambda candidate: -candidate.confidence)
     incidents = grouping.without_left_out(incidents)
     namer, found = Namer(incidents), _by_similarity(incidents, settings, training, progress)
@@ -46,18 +48,18 @@ def detect(
 def similar(
     incidents: Incidents, queries: Mapping[str, Sequence[str]], top: int, training: Incidents | None, progress: Progress
 ) -> pd.DataFrame:
-    """RANKED.csv. A query whose crimes are all of one searched group is ranked within it, and any other among all."""
+    """RANKED.csv. A query whose crimes are all of one group, searched and not small, is ranked within it."""
     from core.series.evidence.model import search_file
+    from core.series.evidence.parameters import SMALL_GROUP
     from core.series.evidence.weighing import rank_similar
 
     grouping, incidents = Grouping(), incidents.located()
     groups = grouping.groups_of(incidents).to_numpy(object)
+    large = {name for name, count in Counter(groups).items() if count >= SMALL_GROUP and grouping.is_searched(name)}
     asked: dict[str | None, dict[str, Sequence[str]]] = {} if queries else {None: {}}
     for query_id, incident_ids in queries.items():
         name, *others = set(groups[incidents.rows_of(incident_ids)]) or {None}
-        asked.setdefault(None if others or not (name and grouping.is_searched(name)) else name, {})[query_id] = (
-            incident_ids
-        )
+        asked.setdefault(None if others or name not in large else name, {})[query_id] = incident_ids
     ranked = []
     for name, some in asked.items():
         members, known = (

@@ -23,9 +23,11 @@ _PARTS_OF_THE_DAY = {
 _MOST, _LONGEST_ASIDE, _WIDE_M = 0.75, 32, 1500
 _PHRASES = {"entry": "by {}", "weapon": "with {}", "premises": "at {}"}
 _HAS_A_NAME = re.compile(r"[^\W\d]{2}")
-_HOUSE_NUMBER = re.compile(
-    r"(?i)^(?:on or near |\d[\w-]{0,7}(?<!st|nd|rd|th) +(?:(?:blk|block)(?: of)? +)?)|(?:^|[ ,]+)#? ?\d+\w?$"
+_NOT_THE_STREET = re.compile(
+    r"(?i)^on or near |,|(?<!\S)(?:(?!\d+(?:st|nd|rd|th)\b)\S*[\d#]\S*(?: [a-z]$)?"
+    r"|(?:blk|block)(?: of)?\b|(?:flat|apt|unit|suite)\b)"
 )
+_ONLY_A_KIND = re.compile(r"(?i)\w{0,3}|street|road|avenue|calle|carrera|avenida")
 
 
 def commonest(texts: Iterable[str]) -> tuple[str, int]:
@@ -36,7 +38,11 @@ def commonest(texts: Iterable[str]) -> tuple[str, int]:
 @lru_cache(maxsize=50_000)
 def street_of(address: str) -> str:
     """Without its house number, since a name travels further than an address may."""
-    return capwords(_HOUSE_NUMBER.sub("", re.split(r" [&/] |,", address)[0].strip()))
+    pieces = [piece.strip() for piece in _NOT_THE_STREET.split(re.split(r" [&/] ", address)[0])]
+    named = [piece for piece in pieces if not _ONLY_A_KIND.fullmatch(piece)]
+    # A house's name comes before its number, and a town after the street's comma.
+    after_a_name = len(named) > 1 and named[1] in address.partition(",")[0]
+    return capwords(named[after_a_name]) if named else ""
 
 
 class Namer:

@@ -60,11 +60,11 @@ _GROUPS = (
 )
 BUILT_IN = {group.name: group for group in _GROUPS}
 
-# The first that matches decides, so the narrower meaning of a word comes before the wider.
+# The first that matches decides. So a narrow meaning comes before a wide one, and a word that may be only a detail of a
+# crime ("Theft of camping gear") comes after the crimes.
 _RULES = [
     (name, any_word(words))
     for name, words in (
-        (PROTECTED, "lodging camping encampment* homeless* vagran* panhandl* begging transient* sit_lie immigration"),
         ("Police activity", "warrants? registration prostitut* commercial_sex*"),
         ("Threats and harassment", "letters (?:phone|telephone)_calls?"),
         ("Assault", "violence_and_sexual"),
@@ -74,27 +74,9 @@ _RULES = [
         ("Arson", r"(?<!and\s)arson incendi* brandstiftung"),
         (
             "Not a crime",
-            "no_offen[cs]e non_(?:crim*|offen*) found lost(?!_or_stolen|_stolen) recover* missing runaway "
-            "accident* collision* crash* hit_(?:and_)?run death(?!_by|_threat) suicid* overdose mental injured sick "
-            "medical welfare alarm* suspicious case_closure courtesy_report abandoned civil unfounded fire_report",
+            "no_offen[cs]e non_(?:crim*|offen*) found lost(?!_or_stolen|_stolen) recover* alarms?(?!_system) unfounded",
         ),
-        (
-            "Domestic and family",
-            r"(?<!non\s)(?:domestic(?!_burg|_dwell)|family_(?:violence|offen*|member|dispute)) intimate_partner "
-            "spous* dv (?:restraining|protecti*|court|stay_away)_orders? "
-            "order_of_protection child_(?:abuse|neglect|custody) involving_children contempt intrafamiliar familiar",
-        ),
-        (
-            "Police activity",
-            "citations? tow tows towed towing impound* (?:traffic|vehicle|pedestrian|subject|terry)_stops? "
-            "stop_and_(?:search|frisk) field_(?:interview|contact) warning drugs?(?!_store) narcotic* marijuana "
-            "cannabis cocaine heroin controlled_sub* paraphernalia poss possess* dui dwi owi driving(?!_without_owner) "
-            "traffic traf intox* drunk* liquor(?!_store) alcohol* gambling loiter* curfew resist* evading "
-            "obstruct* parole probation public_admini* public_officer administrative_code dangerous_weapons "
-            "weapons?_(?:violation|law|carrying)* burglar_s_tools burglary_tools fare tax_law "
-            "failure_to_(?:yield|appear) "
-            "parking_violation*",
-        ),
+        ("Police activity", "poss possess* burglar_s_tools burglary_tools"),
         (
             "Theft from vehicles",
             f"bmv tfmv car_prowl vehicle_crime catalytic auto_(?:acc*|parts) "
@@ -111,7 +93,28 @@ _RULES = [
         ("Shoplifting", r"(?<!not\s)(?<!than\s)shoplift* retail_theft"),
         ("Vehicle theft", f"{_TAKING}{_THEN}{_CAR} {_CAR}{_THEN}{_TAKING} use_of{_THEN}{_CAR} owner_consent uumv mvt"),
         ("Theft", f"{_TAKING} *diebstahl pickpocket* pocket_picking"),
+        (
+            "Domestic and family",
+            r"(?<!non\s)(?:domestic|family_(?:violence|offen*|member|dispute)) intimate_partner spous* dv contempt "
+            "(?:restraining|protecti*|court|stay_away)_orders? order_of_protection child_(?:abuse|neglect|custody) "
+            "involving_children intrafamiliar familiar",
+        ),
         ("Assault", "assault* battery brandish* stabbing wounding kidnap* lesiones"),
+        (PROTECTED, "lodging camping encampment* homeless* vagran* panhandl* begging transient* sit_lie immigration"),
+        (
+            "Not a crime",
+            "missing runaway accident* collision* crash* hit_(?:and_)?run death(?!_by|_threat) suicid* overdose mental "
+            "injured sick medical welfare suspicious case_closure courtesy_report abandoned civil fire_report",
+        ),
+        (
+            "Police activity",
+            "citations? tow tows towed towing impound* (?:traffic|vehicle|pedestrian|subject|terry)_stops? warning "
+            "stop_and_(?:search|frisk) field_(?:interview|contact) drugs?(?!_store) narcotic* marijuana cannabis "
+            "cocaine heroin controlled_sub* paraphernalia dui dwi owi driving traffic traf intox* drunk* alcohol* "
+            "liquor(?!_store) gambling loiter* curfew resist* evading obstruct* parole probation public_admini* "
+            "public_officer administrative_code dangerous_weapons weapons?_(?:violation|law|carrying)* fare tax_law "
+            "failure_to_(?:yield|appear) parking_violation*",
+        ),
         ("Criminal damage", "vandal* damage* mischief graffiti destruction"),
         ("Threats and harassment", "threat* har+as+ment stalk* intimidat* menac* extortion amenaza*"),
         ("Trespass and disorder", "trespass* prowler disorder* disturb* public_order pub_ord anti_social nuisance"),
@@ -185,17 +188,30 @@ class Grouping:
         """The located incidents of each group that is searched."""
         incidents = incidents.located()
         codes, names = pd.factorize(self.groups_of(incidents), sort=True)
+        incidents = _unprotected(incidents)
         return {name: incidents.take(codes == k) for k, name in enumerate(names) if self.is_searched(name)}
 
     def without_left_out(self, incidents: Incidents) -> Incidents:
         searched = by_value(self.groups_of(incidents), self.is_searched, "boolean").to_numpy(bool)
-        return incidents if np.all(searched) else incidents.take(searched)
+        return _unprotected(incidents if np.all(searched) else incidents.take(searched))
 
     def left_out_words(self, incidents: Incidents) -> str:
         """What is not searched, if anything is not."""
         counts = self.groups_of(incidents).value_counts()
         parts = [f"{name} ({counted(count, 'report')})" for name, count in counts.items() if not self.is_searched(name)]
         return f"Not searched: {listed(parts)}." if parts else ""
+
+
+def _unprotected(incidents: Incidents) -> Incidents:
+    """Without the protected offences of incidents that have others too, so that none is scored or named."""
+    if all(usual_group(offence) != PROTECTED for offence in incidents.offence_counts):
+        return incidents
+
+    def others(offences: str) -> str | None:
+        kept = (each for each in offences.split(OFFENCE_SEPARATOR) if usual_group(each) != PROTECTED)
+        return OFFENCE_SEPARATOR.join(kept) or None
+
+    return replace(incidents, table=incidents.table.assign(offence=by_value(incidents.table["offence"], others)))
 
 
 def group_named(name: str) -> OffenceGroup:

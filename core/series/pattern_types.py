@@ -11,3 +11,7 @@ def strength_of(probability: float) -> str:
     """By the percentage as it is shown, so that no "Possible" stands beside 80%."""
     shown = round(probability, 2)
     return "Strong" if shown >= STRONG else "Possible" if shown >= POSSIBLE else "Weak"
+
+
+def is_strong(probability: float) -> bool:
+    return strength_of(probability) == "Strong"

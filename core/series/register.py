@@ -13,7 +13,7 @@ from core.words import counted, some_of
 class Development:
     """One step in a candidate's history, made by a `version` of the data. `numbers` are other candidates.
 
-    It came of a search `afresh`, or else of new and amended reports.
+    It came of a search `afresh`, or else of new and amended reports. It left the candidate `active` or not.
     """
 
     version: int
@@ -23,6 +23,7 @@ class Development:
     added: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
     numbers: tuple[int, ...] = ()
+    active: bool = False
 
     @property
     def words(self) -> str:
@@ -55,13 +56,14 @@ class Registered:
         last = Development(version, afresh, "merged" if into else "faded", 0, numbers=(into,) if into else ())
         return replace(self, history=(*self.history, last))
 
-    def become(self, candidate: Candidate, version: int, afresh: bool, taken_in: tuple[int, ...]) -> "Registered":
+    def become(self, candidate: Candidate, step: Development) -> "Registered":
+        """`step` is what would be recorded if the candidate were new."""
         before, after = set(self.candidate.incident_ids), set(candidate.incident_ids)
         if self.is_live and (before, self.candidate.sureness) == (after, candidate.sureness):
             return replace(self, candidate=candidate)
         action = ("grew" if len(after) > len(before) else "changed") if self.is_live else "came back"
-        moves = tuple(sorted(after - before)), tuple(sorted(before - after))
-        step = Development(version, afresh, action, candidate.sureness, *moves, taken_in)  # type: ignore[arg-type]
+        added, removed = tuple(sorted(after - before)), tuple(sorted(before - after))
+        step = replace(step, action=action, added=added, removed=removed)  # type: ignore[arg-type]
         return Registered(self.number, candidate, (*self.history, step))
 
 
@@ -72,6 +74,7 @@ def revised(
     version: int,
     next_number: int,
     fresh_groups: Collection[str] = (),
+    active: Collection[Candidate] = (),
 ) -> list[Registered]:
     """The register once these candidates are entered, in order of number. New ones are numbered in the order given.
 
@@ -98,12 +101,14 @@ def revised(
     for place, candidate in enumerate(found):
         taken_in = tuple(sorted(number for number, heir in merged.items() if heir == place))
         afresh = candidate.offence_group in fresh_groups
+        step = Development(
+            version, afresh, "appeared", candidate.sureness, numbers=taken_in, active=candidate in active
+        )
         if place in numbers:
-            register[numbers[place]] = register[numbers[place]].become(candidate, version, afresh, taken_in)
+            register[numbers[place]] = register[numbers[place]].become(candidate, step)
         else:
             numbers[place], next_number = next_number, next_number + 1
-            first = Development(version, afresh, "appeared", candidate.sureness, numbers=taken_in)
-            register[numbers[place]] = Registered(numbers[place], candidate, (first,))
+            register[numbers[place]] = Registered(numbers[place], candidate, (step,))
     for number in ending - heirs.keys():
         if (each := register[number]).is_live:
             into = numbers[merged[number]] if number in merged else None

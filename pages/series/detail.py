@@ -42,11 +42,14 @@ def series_detail(search: Search, reference: str, tab: str) -> list[Component]:
         return [panel("No pattern is open", empty_state("There is nothing in this list to show."))]
     try:
         choice = resolve(search, reference)
-        dossier = dossier_in(search, choice)
     except InputError as error:
         return [failed_state(str(error))]
     audit("view", dataset=search.version.dataset_id, series=reference)
     subject = subject_of(search, choice)
+    try:
+        dossier = dossier_in(search, choice)
+    except InputError as error:
+        return [markup("series/unexplained.html", choice=choice, subject=subject), failed_state(str(error))]
     editable = subject if choice.is_selection or (choice.series and not choice.series.withdrawn) else None
     entry = search.register.by_number.get(choice.number or 0)
     tabs = {key: label for key, label in TABS.items() if key != "history" or choice.number}
@@ -79,7 +82,9 @@ def _remarks(search: Search, choice: SeriesChoice, dossier: Dossier) -> list[str
     if any(crime.values.get(column, "")[:1].isdigit() for column in lists for crime in dossier.members):
         remarks.append("To see these codes as words, load the export again under Data and add its code book.")
     if absent := len(choice.incident_ids) - len(dossier.members):
-        remarks.append(f"Not shown: {counted(absent, 'member')} outside the offences now chosen.")
+        remarks.append(
+            f"Not shown: {counted(absent, 'member')} outside the offences now chosen, or no longer in the data."
+        )
     return remarks
 
 

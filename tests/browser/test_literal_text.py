@@ -80,6 +80,8 @@ def test_the_analysts_pages_and_tables(browser, workspace, version):
         "/data",
         "/evaluation",
         "/admin",
+        "/series?period=any",
+        "/series?show=confirmed&series=map",
         "/series?series=n1&tab=history",
         "/series?series=n1&tab=similar",
     ):
@@ -101,7 +103,7 @@ def test_the_analysts_pages_and_tables(browser, workspace, version):
     assert_literal(browser, *AWKWARD)
     for name in ("CSV", "Excel"):
         browser.press("Download")
-        browser.press(f"This series ({name})")
+        browser.press(f"This pattern ({name})")
         browser.until(lambda: not browser.find_all("[role=menu]"))
     assert_no_formula(downloaded(browser, "series.csv"), downloaded(browser, "series.xlsx"))
 

@@ -22,9 +22,9 @@ def test_upload_detect_select_profile_and_move_the_buffer(browser, tmp_path):
     browser.wait_for_text("Looking for series among 314 incidents")
 
     browser.wait_for_text("Chance alone would give")
-    browser.click(".choices li:nth-child(2) button")
+    browser.click(".choices li:first-child button")
     browser.settle()
-    assert "chance that it is a real series" in browser.text(".headline")
+    assert "chance of one offender" in browser.text(".headline")
     assert any(entry in browser.text(".sentence").lower() for entry in ("skylight", "cellar"))
 
     browser.press("Where to look")

@@ -26,5 +26,5 @@ def test_a_file_of_known_series_shows_on_every_page_that_uses_them(analyst, sear
     assert notifications(added) == ["The file links 1 series."]
     for path, query in (("/data", ""), ("/evaluation", "?tab=training")):
         assert "1 from files 1 confirmed here" in analyst.words(path, query)
-    analyst.wait_for("series", analyst.open("/series"))
-    assert "100% of all known series crimes are found" in analyst.words("/series", "?tab=accuracy")
+    assert "A fresh search would learn from the known series." in analyst.words("/series")
+    assert "the list holds 100% of the crimes of known series" in analyst.words("/series", "?tab=accuracy")

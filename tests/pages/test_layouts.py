@@ -1,6 +1,7 @@
 import dash
 import pytest
 
+from core.casework.patterns import dossiers
 from tests.calling import find_props
 
 
@@ -10,7 +11,16 @@ from tests.calling import find_props
         ("/", "", ["Inbox Town, with incidents up to 30 Jun 2026", "Active series Series 1: Skylights 8 crimes"]),
         ("/data", "", ["414 incidents", "0 from files 1 confirmed here", "First import"]),
         ("/incidents", "", ["414 incidents", "Patterns among these"]),
-        ("/series", "", ["6 crimes, 12 Dec – 24 Dec 2025", "What these crimes share", "Which are alike"]),
+        (
+            "/series",
+            "?period=any",
+            [
+                "Afternoon burglaries by cellar (cut bolt)",
+                "Strong series",
+                "What these crimes share",
+                "Which are alike",
+            ],
+        ),
         ("/series", "?series=n1&tab=history", ["Series 1: Skylights", "Confirmed"]),
         ("/series", "?series=n1&tab=accuracy", ["1 held up and 0 did not"]),
         ("/series", "?series=n9", ["not in this dataset"]),
@@ -42,3 +52,10 @@ def test_an_address_sets_the_controls(analyst, search):
     page = analyst.open("/map", "?model=rossmo&buffer=120&metric=euclidean")
     values = [find_props(page, f"map-{name}")["value"] for name in ("model", "buffer", "metric", "series")]
     assert values == ["rossmo", 120, "euclidean", "n1"]
+
+
+def test_a_pattern_too_large_to_explain_can_still_be_decided_on(analyst, search, monkeypatch):
+    monkeypatch.setattr(dossiers, "MAX_CRIMES", 3)
+    words = analyst.words("/series", "?period=any")
+    assert "Confirm Dismiss" in words
+    assert "too many to explain" in words

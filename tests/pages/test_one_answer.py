@@ -55,8 +55,7 @@ def bulletin(analyst, page, showing):
 def test_they_agree(analyst, workspace, version):
     early = Search(workspace, version).incidents.ids[:-12]
     within = save_selection(workspace, version.dataset_id, {"incident_ids": [*early, *MEMBERS["incident_id"]]})
-    narrowed = searched(Search(workspace, version, within=within))
-    on_series = {"series-search.data": narrowed.as_request(), "series-chosen.data": "n1"}
+    on_series = {"series-search.data": Search(workspace, version).as_request(), "series-chosen.data": "n1"}
     on_map = {"map-request.data": {"version": version.id, "series": "n1", "tab": "next", "again": "1"}}
     deck = {"briefing-to-draw.data": ["n1"], "briefing-deck.data": {"version": version.id}}
     trends, _, slide = pdf_pages(analyst.get(f"/download/briefing/{version.id}?series=n1").content)

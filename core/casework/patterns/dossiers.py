@@ -41,7 +41,7 @@ def _to_explain(search: Search, choice: SeriesChoice) -> Description:
     if len(choice.incident_ids) > MAX_CRIMES:
         raise InputError(
             f"{len(choice.incident_ids):,} crimes are too many to explain as one series (the limit is {MAX_CRIMES}); "
-            "select fewer, or search within them."
+            "find them on Incidents, and tick fewer."
         )
     if len((description := described(search, choice.incident_ids)).members):
         return description

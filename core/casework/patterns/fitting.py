@@ -18,12 +18,9 @@ from core.series.cores.learning import learn_weights
 from core.series.cores.model import CoresModel, compare, fit_model
 from core.series.detection import detect
 from core.series.evidence.model import EvidenceModel, fit_evidence
-from core.series.evidence.parameters import DEFAULT_PRIOR
-from core.series.labels import SMALLEST_SERIES
+from core.series.evidence.parameters import DEFAULT_PRIOR, SMALL_GROUP
 from core.storage.cache import cached, engine_version
 from core.storage.workspace import Workspace
-
-_FEWEST_FOR_A_GRAPH = 30
 
 
 def searched(search: Search, progress: Progress = silent) -> Search:
@@ -42,10 +39,10 @@ def searched(search: Search, progress: Progress = silent) -> Search:
     return search
 
 
-def _groups(search: Search, fewest: int) -> dict[str, Incidents]:
-    """The searched groups that need a model beside that of every offence."""
+def _groups(search: Search) -> dict[str, Incidents]:
+    """The searched groups that are large enough for a model of their own, and are not the whole dataset."""
     groups, located = search.grouping.searched(search.incidents), len(search.incidents.located())
-    return {name: members for name, members in groups.items() if fewest <= len(members) < located}
+    return {name: members for name, members in groups.items() if SMALL_GROUP <= len(members) < located}
 
 
 def _evidence_models(search: Search) -> dict[str, EvidenceModel]:
@@ -57,9 +54,8 @@ def _evidence_models(search: Search) -> dict[str, EvidenceModel]:
             search.incidents, largest.prior if largest else DEFAULT_PRIOR, register.candidates_in(lessons)
         )
     }
-    for name, members in _groups(search, SMALLEST_SERIES).items():
-        if name in lessons:
-            models[name] = fit_evidence(members, lessons[name].prior, register.candidates_in([name]))
+    for name, members in _groups(search).items():
+        models[name] = fit_evidence(members, lessons[name].prior, register.candidates_in([name]))
     return models
 
 
@@ -69,7 +65,7 @@ def _cores_models(search: Search) -> dict[str, CoresModel]:
     if search.is_trial:
         return {EVERY_OFFENCE: fit_model(search.grouping.without_left_out(search.incidents), settings)}
     models = {EVERY_OFFENCE: fit_model(search.incidents, settings)}
-    for name, members in _groups(search, _FEWEST_FOR_A_GRAPH).items():
+    for name, members in _groups(search).items():
         with suppress(InputError):  # The settings may ask for more features than one group has.
             models[name] = fit_model(members, settings)
     return models

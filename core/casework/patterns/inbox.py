@@ -35,7 +35,7 @@ class Lead:
 
 @dataclass(frozen=True)
 class Inbox:
-    """What needs attention. The leads are the active candidates, and all that an import has made or changed."""
+    """What needs attention. The leads are candidates that are or were active, and all that an import has changed."""
 
     new_reports: int
     suggestions: tuple[Suggestion, ...]
@@ -55,7 +55,7 @@ def inbox_of(search: Search) -> Inbox:
         elif entry.choice.number and not entry.choice.standing.holds:
             history = search.register.by_number[entry.choice.number].history
             news = [step for step in history if not step.afresh]
-            was_a_lead = any(step.sureness >= WORTH_A_LOOK for step in news)
+            was_a_lead = any(step.sureness >= WORTH_A_LOOK and (step.active or not step.afresh) for step in history)
             if was_a_lead or (entry.active and not entry.is_faint):
                 leads.append(Lead(entry, news[-1] if news else None))
     casework = search.remembered(("casework", confirmed, additions), lambda: _casework(search, confirmed, additions))

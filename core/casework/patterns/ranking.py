@@ -16,7 +16,7 @@ from core.incidents.values import fold
 from core.series.attention import Glance, glances
 from core.series.candidates import Candidate
 from core.series.detection import series_table
-from core.series.pattern_types import ONE_OFFENDER, STRONG, WORTH_A_LOOK, strength_of
+from core.series.pattern_types import ONE_OFFENDER, STRONG, WORTH_A_LOOK, is_strong, strength_of
 from core.storage.cache import cached
 from core.storage.workspace import Workspace
 from core.words import counted
@@ -144,9 +144,18 @@ def patterns_table(search: Search) -> pd.DataFrame:
         numbered.append((choice.number or next(unused), choice.candidate or _as_candidate(search, choice)))
         strength = strength_of(choice.sureness) if choice.sureness is not None and choice.is_probability else None
         status = choice.series.status if choice.series else "candidate"
-        facts.append((status, strength, entry.active, glance and glance.place, glance and glance.last.date()))
+        facts.append(
+            (
+                status,
+                strength,
+                choice.sureness if strength else None,
+                entry.active,
+                glance and glance.place,
+                glance and glance.last.date(),
+            )
+        )
     about = pd.DataFrame(
-        facts, [number for number, _ in numbered], ["status", "strength", "active", "place", "last_date"]
+        facts, [number for number, _ in numbered], ["status", "strength", "probability", "active", "place", "last_date"]
     )
     return series_table(numbered, datasets.load_all(search.workspace, search.version.id)).join(about, on="series_id")
 
@@ -164,7 +173,7 @@ def chance_words(search: Search) -> str:
     """How many strong series the search has found, against how many chance alone would give."""
     if search.is_trial:
         return "This method ranks its candidates; it cannot say how likely one is."
-    strong = sum(strength_of(each.confidence) == "Strong" for each in search.candidates)
+    strong = sum(is_strong(each.confidence) for each in search.candidates)
     lessons = [group.lessons for group in search.register.groups.values()]
     expected = sum(each.by_chance for each in lessons if each.trust >= STRONG)
     if not strong:

@@ -19,18 +19,22 @@ from core.storage.workspace import Workspace
 
 @dataclass(frozen=True)
 class SearchedGroup:
-    """`terms` is a digest of the settings that would call for a fresh search of it if they changed."""
+    """The `offences` that it held, and a digest of the `reading` options that bear on its evidence."""
 
-    terms: str
+    offences: frozenset[str]
+    reading: str
     lessons: Lessons
 
 
 @dataclass(frozen=True)
 class Register:
-    """The candidates as of a `version` of the data. `taught` is the known series' key at the last fresh search."""
+    """The candidates as of a `version` of the data. `origin` names the last fresh search, and `taught` is the key
+    of the known series at that time.
+    """
 
     id: str = ""
     version: int = 0
+    origin: str = ""
     taught: str = ""
     grouping: Grouping = field(default_factory=Grouping)
     groups: dict[str, SearchedGroup] = field(default_factory=dict)

@@ -74,7 +74,7 @@ class Models:
 
 @dataclass(frozen=True)
 class Search:
-    """A search for patterns in one data version. `replacing` is the id of a register to be searched afresh."""
+    """A search for patterns in one data version. `replacing` is the `origin` of a register to be searched afresh."""
 
     workspace: Workspace
     version: datasets.Version
@@ -121,7 +121,7 @@ class Search:
 
     @property
     def is_afresh(self) -> bool:
-        return self.replacing == self.register.id
+        return self.replacing == self.register.origin
 
     @property
     def is_trial(self) -> bool:

@@ -13,7 +13,7 @@ from core.series.detection import in_turn
 from core.series.evaluation.tally import series_by_id, series_listed
 from core.series.evidence.following import search_afresh, search_changes
 from core.series.evidence.parameters import DEFAULT_PRIOR
-from core.series.evidence.search import Lessons
+from core.series.evidence.search import GroupSearch, Lessons
 from core.series.labels import SMALLEST_SERIES, series_codes
 from core.series.offence_groups import Grouping, OffenceGroup, group_named
 from core.series.register import Registered, revised
@@ -68,8 +68,8 @@ class Replay:
 class _FedGroup:
     """One group's register, kept as imports keep it. No label teaches it."""
 
-    def __init__(self, members: Incidents, group: OffenceGroup) -> None:
-        self._members, self._group = members, group
+    def __init__(self, members: Incidents, group: OffenceGroup, dataset: Incidents) -> None:
+        self._members, self._group, self._dataset = members, group, dataset
         self._fed = np.zeros(len(members), bool)
         self._entries: list[Registered] = []
         self._lessons: Lessons | None = None
@@ -81,10 +81,12 @@ class _FedGroup:
     def feed(self, reported: np.ndarray, version: int) -> None:
         """Import those of the `reported` rows that are new."""
         so_far, new = self._members.take(reported), self._members.ids[reported & ~self._fed].tolist()
+        until_now = self._dataset.table["occurred_to"] <= so_far.table["occurred_to"].max()
+        search = GroupSearch(so_far, self._group, self._dataset.take(until_now.to_numpy()))
         if self._lessons is None:
-            found = search_afresh(so_far, self._group, DEFAULT_PRIOR)
+            found = search_afresh(search, DEFAULT_PRIOR)
         else:
-            found = search_changes(so_far, self._group, new, self.live, self._lessons, lambda: DEFAULT_PRIOR)
+            found = search_changes(search, new, self.live, self._lessons, lambda: DEFAULT_PRIOR)
         lapsed = {each.number for each in self._entries if each.is_live and found.lapses(each.candidate)}
         self._entries = revised(self._entries, found.candidates, lapsed, version, len(self._entries) + 1)
         self._fed, self._lessons = reported, found.lessons
@@ -106,7 +108,7 @@ def replay(
     caught_on: dict[int, np.datetime64] = {}
     feed_count = 0
     for name, members, step in in_turn(grouping.searched(incidents), progress):
-        group, own_days = _FedGroup(members, group_named(name)), _report_days(members)
+        group, own_days = _FedGroup(members, group_named(name), incidents), _report_days(members)
         for day, striking in _strikes(own_days, members.ids.map(known).to_numpy(), days_of):
             reported = own_days <= day
             # A series that spans groups may have been caught in another, but later than this.

@@ -49,6 +49,7 @@ COMMONEST_SHARE = 0.25  # a word in more reports than this says nothing
 # Ordinary crime
 SMOOTHING, LEAST_CLUMPING = 1.0, 0.15  # how far a thin count leans on the next spread up
 MOST_DISCOUNT = 0.85  # taken from each address' count of crimes
+SMALL_GROUP, BACKDROP_CRIMES = 100, 1000  # a smaller group would be its own background, so other crimes stand behind it
 REGION_CRIMES, WAVE_CRIMES = 2000, 80  # the local rate is from this many on each side in time, within a region
 SHORTEST_WAVE_DAYS, SMOOTHING_H = 7, 1.0  # that rate is never from less time; and how far usual hours are blurred
 PAIRED_BY_A_SERIES, PAIRING_CRIMES, PAIRING_LIFT = 3, 5, 0.1  # two traits together: discount, shrinkage, least lift
@@ -76,7 +77,7 @@ COPIED_CRIMES, COPIES = 5000, (1, 4)  # a search holds as many copies as make th
 REACH_ODDS = (0.0003, 0.003, 0.01)  # new reports bear on crimes with these odds of pairing, ring by ring
 RING_CRIMES, RING_CRIMES_A_SEED = 300, 4  # a ring holds at most the greater of these
 BACKGROUND_CRIMES = 10_000  # new reports are weighed against this many, the nearest in time
-RELEARN_GROWTH = 1.2  # a group is searched whole again once it is this many times the size that taught its prior
+RELEARN_GROWTH = 1.2  # a group's prior is learned again once it is this many times the size that taught it
 EAGERNESS = np.append(np.linspace(1, 0, 10), np.zeros(26))  # log odds added to joining, sweep by sweep
 WORTH_TRYING = 0.002  # a series is tried for a crime whose odds of pairing with its members add up to this
 SELF_TAUGHT_SERIES = 150  # the most weight that the file's own unconfirmed series get against the prior

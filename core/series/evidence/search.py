@@ -8,26 +8,27 @@ import numpy as np
 import pandas as pd
 
 from core.incidents.table import Incidents
+from core.incidents.values import among
 from core.progress import Progress, part_of, silent
 from core.series.candidates import Candidate, continues
 from core.series.evidence import parameters
 from core.series.evidence.consensus import DrawnSeries, consensus
 from core.series.evidence.events import Events
 from core.series.evidence.features.background import areas_of
-from core.series.evidence.features.features import EvidenceFeatures
+from core.series.evidence.features.features import EvidenceFeatures, keys_of
 from core.series.evidence.membership import memberships, reviewed
 from core.series.evidence.neighbours import within_reach
 from core.series.evidence.prior import Prior
 from core.series.evidence.sampler import Draws, draw_partitions
 from core.series.evidence.sequels import with_sequels_joined
-from core.series.evidence.sets import Sets
+from core.series.evidence.sets import Sets, lowest
 from core.series.evidence.verdicts.confidence import Verdicts
 from core.series.evidence.verdicts.rivals import Rivals
 from core.series.evidence.verdicts.scans import with_scans
 from core.series.evidence.verdicts.wording import Wording
 from core.series.naming import Namer
 from core.series.offence_groups import OffenceGroup
-from core.series.pattern_types import STRONG, WORTH_KEEPING
+from core.series.pattern_types import STRONG, WORTH_KEEPING, is_strong
 from core.timing.as_of import covered, start_days
 
 _SHUFFLED_CRIMES = 3000
@@ -64,10 +65,11 @@ class Lessons:
 
 @dataclass(frozen=True, eq=False)
 class GroupSearch:
-    """Located incidents of one group, of which there is at least one."""
+    """Located incidents of one group, of which there is at least one, and the `dataset` that they are part of."""
 
     incidents: Incidents
     group: OffenceGroup
+    dataset: Incidents | None = None
 
     @cached_property
     def events(self) -> Events:
@@ -75,7 +77,17 @@ class GroupSearch:
 
     @cached_property
     def features(self) -> EvidenceFeatures:
-        return EvidenceFeatures.build(self.events.firsts)
+        return EvidenceFeatures.build(self.events.firsts, self._backdrop)
+
+    @cached_property
+    def _backdrop(self) -> Incidents | None:
+        """For a small group, a sample of the other crimes. Six arsons alone cannot show that they are close."""
+        if self.dataset is None or len(self.incidents) >= parameters.SMALL_GROUP:
+            return None
+        others = self.dataset.located()
+        rows = np.flatnonzero(~among(others.ids, self.incidents.ids))
+        sample = lowest(keys_of(others.table["incident_id"].iloc[rows]), parameters.BACKDROP_CRIMES)
+        return others.take(np.sort(rows[sample])) if len(rows) else None
 
     def whole(self, anchor: Prior, progress: Progress = silent) -> tuple[list[Candidate], Lessons]:
         """Every candidate, starting from this prior."""
@@ -88,10 +100,10 @@ class GroupSearch:
     ) -> tuple[list[Candidate], Lessons]:
         """The candidates that hold a `changed` incident. They take no crime from one `held` unless they continue it."""
         seeds, standing = self._crimes_of(changed), self._sets_of(held)
-        among = None if relearn else within_reach(self.features, prior, seeds, standing)
-        if among is not None and len(among) < 3:
+        reach = None if relearn else within_reach(self.features, prior, seeds, standing)
+        if reach is not None and len(reach) < 3:
             return [], Lessons.of(len(self.incidents), prior)
-        draws = draw_partitions(self.features, prior, learning=relearn, among=among, start=standing)
+        draws = draw_partitions(self.features, prior, learning=relearn, among=reach, start=standing)
         return self._candidates(self.verdicts(draws, seeds, standing)), Lessons.of(len(self.incidents), draws.prior)
 
     def verdicts(self, draws: Draws, seeds: np.ndarray | None = None, standing: Sets | None = None) -> Verdicts | None:
@@ -114,23 +126,30 @@ class GroupSearch:
         return Verdicts(Rivals(features, draws.prior, sets, self.group), purity, evidence)
 
     def strong_by_chance(self, prior: Prior, found: int) -> float:
-        """How many strong series the same crimes give when shuffled. It stops once that is plainly under `found`.
-
-        Places are dealt again too, unless the file is too short to tell a series from what its places always have.
-        """
+        """How many strong series the same crimes give when shuffled. It stops once that is plainly under `found`."""
         events, rng = self.events.firsts, np.random.default_rng(0)
         areas = areas_of(events.table[["x_m", "y_m"]].to_numpy(), _SHUFFLED_CRIMES // 2)
         sample = events.take(np.isin(areas, np.linspace(0, areas.max(), 3).round()) | (areas.max() < 2))
         counts: list[float] = []
         while not counts or (len(counts) < _MOST_SHUFFLES and np.mean(counts) > (1 - STRONG) * found):
-            shuffled = with_dates_dealt_again(sample, rng)
-            if np.ptp(covered(start_days(events))) >= parameters.SHORT_FILE_DAYS:
-                places = shuffled.table[["x_m", "y_m", "precision_m"]].iloc[_dealt(shuffled, rng)]
-                shuffled = replace(shuffled, table=shuffled.table.assign(**places.reset_index(drop=True)))
-            search = GroupSearch(shuffled, self.group)
+            search = replace(self, incidents=self._shuffled(sample, rng))
             verdicts = search.verdicts(draw_partitions(search.features, prior, learning=False))
-            counts.append((verdicts.confidence() >= STRONG).sum() * len(events) / len(sample) if verdicts else 0)
+            counts.append(sum(map(is_strong, verdicts.confidence())) * len(events) / len(sample) if verdicts else 0)
         return float(np.mean(counts))
+
+    def _shuffled(self, sample: Incidents, rng: np.random.Generator) -> Incidents:
+        """With others' dates, and their places unless the file is too short to tell a series from a busy place."""
+        backdrop = self._backdrop
+
+        def others() -> pd.DataFrame:
+            if backdrop:
+                return backdrop.table.iloc[rng.integers(len(backdrop), size=len(sample))]
+            return sample.table.iloc[_dealt(sample, rng)]
+
+        table = sample.table
+        if np.ptp(covered(start_days(backdrop or self.incidents))) >= parameters.SHORT_FILE_DAYS:
+            table = table.assign(**others()[["x_m", "y_m", "precision_m"]].reset_index(drop=True))
+        return _on_dates_of(replace(sample, table=table), others())
 
     @cached_property
     def _crime_of_row(self) -> np.ndarray:
@@ -195,7 +214,11 @@ def _dealt(incidents: Incidents, rng: np.random.Generator) -> np.ndarray:
 
 def with_dates_dealt_again(incidents: Incidents, rng: np.random.Generator) -> Incidents:
     """Within each offence. Busy months survive, as do busy places with their hours and M.O., and series do not."""
-    table, dealt = incidents.table, _dealt(incidents, rng)
-    dates = table["occurred_from"].dt.normalize().to_numpy()
-    table = table.assign(**{name: table[name] + (dates[dealt] - dates) for name in ("occurred_from", "occurred_to")})
+    return _on_dates_of(incidents, incidents.table.iloc[_dealt(incidents, rng)])
+
+
+def _on_dates_of(incidents: Incidents, others: pd.DataFrame) -> Incidents:
+    table = incidents.table
+    shift = others["occurred_from"].dt.normalize().to_numpy() - table["occurred_from"].dt.normalize().to_numpy()
+    table = table.assign(**{name: table[name] + shift for name in ("occurred_from", "occurred_to")})
     return replace(incidents, table=table.sort_values(["occurred_from", "incident_id"], ignore_index=True))

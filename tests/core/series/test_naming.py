@@ -32,7 +32,15 @@ def test_a_name_says_when_what_how_and_where():
         ("24TH ST & MAIN", "24th St"),
         ("Hauptstrasse 12a, Berlin", "Hauptstrasse"),
         ("On or near Old Square", "Old Square"),
-        ("507", ""),
+        ("507 507", ""),
+        ("5 AV", ""),
+        ("Calle 45 #12-34", ""),
+        ("Hauptstraße 12-14", "Hauptstraße"),
+        ("Kerkstraat 12 A", "Kerkstraat"),
+        ("12/3 King St", "King St"),
+        ("Apt 4 123 N Main St", "N Main St"),
+        ("Flat 3, 12 High Street, Leeds", "High Street"),
+        ("Rose Cottage 14 Mill Lane", "Mill Lane"),
     ],
 )
 def test_a_name_has_no_house_number(address, street):

@@ -6,14 +6,27 @@ from core.series.offence_groups import OTHER, PROTECTED, Grouping, usual_group
 from tests.core.series.evidence.scenes import built, ordinary
 
 USUAL = {
-    "Burglary": ["Burglary, attempted", "Break and enter", "Burglary - single family home", "Domestic burglary"],
+    "Burglary": [
+        "Burglary, attempted",
+        "Break and enter",
+        "Burglary - single family home",
+        "Burglary - domestic",
+        "Burglary - hotel/lodging",
+        "Burglary of abandoned building",
+    ],
     "Theft from vehicles": ["Burglary from vehicle", "Larceny - from auto", "BMV", "Burglary of motor vehicle"],
     "Vehicle theft": ["Vehicle - stolen", "Grand larceny of motor vehicle", "Hurto de moto"],
-    "Theft": ["Theft - other than shoplifting", "Pickpocket", "Theft from a drug store"],
+    "Theft": [
+        "Theft - other than shoplifting",
+        "Pickpocket",
+        "Theft from a drug store",
+        "Theft of camping gear",
+        "Theft - alcohol",
+    ],
     "Robbery": ["Robbery of drugs", "Carjacking"],
     "Fraud": ["Theft of identity"],
     "Sex offences": ["Battery with sexual contact", "Indecent exposure"],
-    "Assault": ["Assault - non family violence"],
+    "Assault": ["Assault - non family violence", "Assault - victim injured"],
     "Domestic and family": ["Intimate partner - simple assault", "Violation of restraining order"],
     "Police activity": [
         "Traffic stop",
@@ -40,6 +53,11 @@ def test_offences_as_agencies_write_them(group):
 
 def test_an_incident_goes_with_its_most_serious_crime():
     assert Grouping().group_of("Drug possession | Theft | Burglary") == "Burglary"
+
+
+def test_a_protected_offence_beside_another_is_neither_scored_nor_named():
+    (members,) = Grouping().searched(of_offences("Illegal camping | Trespass")).values()
+    assert members.table["offence"].tolist() == ["Trespass"]
 
 
 def test_a_vague_offence_is_settled_by_its_description_and_never_by_its_premises():

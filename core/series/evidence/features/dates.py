@@ -22,10 +22,13 @@ class DateEvidence:
     days_covered: int
 
     @classmethod
-    def build(cls, points_m: np.ndarray, days: np.ndarray, window_days: np.ndarray, keys: np.ndarray) -> "DateEvidence":
-        """Measure how busy it was round each crime."""
+    def build(
+        cls, points_m: np.ndarray, days: np.ndarray, window_days: np.ndarray, keys: np.ndarray, own: np.ndarray
+    ) -> "DateEvidence":
+        """Measure how busy it was round each of the crimes that are its `own`, from the ups and downs of them all."""
         rates, surges = daily_rates(points_m, days + (luck(keys) - 0.5) * window_days)
-        return cls(days, blurs_of(window_days), rates.astype(np.float32), surges, int(np.ptp(covered(days))))
+        rates = (rates[own] * own.mean()).astype(np.float32)
+        return cls(days[own], blurs_of(window_days[own]), rates, surges[own], int(np.ptp(covered(days))))
 
     def _gaps(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """The column of the density tables for each gap."""

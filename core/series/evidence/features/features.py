@@ -21,6 +21,10 @@ def days_of(times: pd.Series) -> np.ndarray:
     return times.to_numpy("datetime64[s]").astype(np.int64) / 86_400
 
 
+def keys_of(incident_ids: pd.Series) -> np.ndarray:
+    return pd.util.hash_array(incident_ids.to_numpy(object), categorize=False)
+
+
 def allowing_change(log_ratio: np.ndarray, chance: float) -> np.ndarray:
     """The evidence from a habit that may, with this chance, have changed."""
     return np.logaddexp(np.log(chance), np.log1p(-chance) + log_ratio)
@@ -41,26 +45,29 @@ class EvidenceFeatures:
     habits: HabitEvidence
 
     @classmethod
-    def build(cls, incidents: Incidents) -> "EvidenceFeatures":
-        """Measure the background of located incidents. Their labels are not read."""
+    def build(cls, incidents: Incidents, backdrop: Incidents | None = None) -> "EvidenceFeatures":
+        """Measure the background of located incidents. Their labels are not read.
+
+        Other crimes in a `backdrop` help to show where and when crime is usual, and take no other part.
+        """
         refuse_in_web_request("The evidence method")
-        table = incidents.table
+        table = pd.concat([incidents.table, backdrop.table]) if backdrop else incidents.table
         start, end = days_of(table["occurred_from"]), days_of(table["occurred_to"])
         dated_only = ~table["hour_known"].to_numpy(bool)
         start, end = np.where(dated_only, np.floor(start), start), np.where(dated_only, np.floor(end) + 1, end)
         rows = np.argsort(start + end, kind="stable")
         start, window_days = start[rows], (end - start)[rows]
         days, points_m = start + window_days / 2, table[["x_m", "y_m"]].to_numpy()[rows]
-        place = PlaceEvidence.build(points_m, days, table["precision_m"].to_numpy(float)[rows])
-        traits = Traits.build(incidents, rows)
-        keys = pd.util.hash_array(table["incident_id"].to_numpy(object), categorize=False)[rows]
+        keys, own = keys_of(table["incident_id"])[rows], rows < len(incidents)
+        place = PlaceEvidence.build(points_m, days, table["precision_m"].to_numpy(float)[rows], own)
+        traits = Traits.build(incidents, rows[own])
         return cls(
-            rows,
-            keys,
+            rows[own],
+            keys[own],
             place,
-            DateEvidence.build(points_m, days, window_days, keys),
-            HourEvidence.build(np.round(start % 1 * 24, 3), window_days * 24, traits.has),
-            HabitEvidence.build(traits, expectations(traits, points_m, days, place.addresses)),
+            DateEvidence.build(points_m, days, window_days, keys, own),
+            HourEvidence.build(np.round(start[own] % 1 * 24, 3), window_days[own] * 24, traits.has),
+            HabitEvidence.build(traits, expectations(traits, points_m[own], days[own], place.addresses)),
         )
 
     def __len__(self) -> int:

@@ -31,12 +31,15 @@ class PlaceEvidence:
     rough: np.ndarray
 
     @classmethod
-    def build(cls, points_m: np.ndarray, days: np.ndarray, precision_m: np.ndarray) -> "PlaceEvidence":
-        """Measure the background round each crime."""
+    def build(cls, points_m: np.ndarray, days: np.ndarray, precision_m: np.ndarray, own: np.ndarray) -> "PlaceEvidence":
+        """Measure the background of all the crimes round each of those that are its `own`."""
         addresses = cell_ids(np.round(points_m))
-        rarity = 1 / np.vstack([shares_within(points_m), shares_at_address(addresses)])
-        x_m, y_m = np.ascontiguousarray(points_m.T, np.float32)
-        return cls(x_m, y_m, days, addresses, np.ascontiguousarray(rarity.T, np.float32), precision_m > ROUGHEST_SITE_M)
+        rarity = np.ascontiguousarray(
+            1 / np.vstack([shares_within(points_m), shares_at_address(addresses)]).T[own], np.float32
+        )
+        x_m, y_m = np.ascontiguousarray(points_m[own].T, np.float32)
+        addresses = np.unique(addresses[own], return_inverse=True)[1]
+        return cls(x_m, y_m, days[own], addresses, rarity, precision_m[own] > ROUGHEST_SITE_M)
 
     def _rarity_at(self, crimes: np.ndarray) -> np.ndarray:
         return np.ascontiguousarray(self.rarity.take(crimes, axis=0).T)

@@ -61,9 +61,9 @@ class Rivals:
     @cached_property
     def main_site(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """A crime at each set's busiest site, how many of the set are there, and how many other crimes are."""
-        points_m, sets, with_own_set = self._tree.data, self.sets, self.sets.take(self.sets.owners)
-        apart_m = np.hypot(*(points_m[sets.members[with_own_set.owners]] - points_m[with_own_set.members]).T)
-        own = with_own_set.total(apart_m <= parameters.SITE_M).astype(int)
+        points_m, sets = self._tree.data, self.sets
+        set_apart = np.column_stack([points_m[sets.members], sets.owners * 2 * parameters.SITE_M])
+        own = KDTree(set_apart, balanced_tree=False).query_ball_point(set_apart, parameters.SITE_M, return_length=True)
         main = np.lexsort((-own, sets.owners))[sets.bounds[:-1]]
         there = self._tree.query_ball_point(points_m[sets.members[main]], parameters.SITE_M, return_length=True)
         return sets.members[main], own[main], np.maximum(there - own[main], 0)

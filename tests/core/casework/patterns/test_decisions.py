@@ -36,7 +36,7 @@ def open_numbers(search):
 def test_dismissals_hold_until_new_reports_join_and_then_give_their_reason(yesterday, imported):
     numbers = {dismissed(yesterday, choice).number for choice in open_candidates(yesterday)}
     search = imported(town.like("B-3", "B-new", 0, latitude=48.05))
-    search = registered(replace(search, replacing=search.register.id))
+    search = registered(replace(search, replacing=search.register.origin))
     assert numbers.isdisjoint(open_numbers(search))
     back = candidate_with(search := imported(town.like("SKY-8", "SKY-8", 0)), "SKY-8")
     assert numbers & open_numbers(search) == {back.number}

@@ -83,3 +83,12 @@ def test_a_dossier_shows_the_candidates_own_probabilities_and_its_reason(yesterd
     dossier = dossier_in(yesterday, choice)
     assert tuple(crime.probability for crime in dossier.members) == choice.membership
     assert (dossier.confidence_words[:8], dossier.reason) == ("Strong: ", choice.candidate.reason)
+
+
+def test_a_lead_of_the_first_search_stays_when_it_goes_quiet(yesterday, imported):
+    later = town.town_rows().query("entry == 'Window'").head(60)
+    later = later.assign(
+        incident_id="L" + later["incident_id"], occurred_from=town.LAST_DAY + pd.to_timedelta(range(60), "D")
+    )
+    leads = {lead.entry.choice.number: lead.entry.active for lead in inbox_of(imported(later)).leads}
+    assert leads[1] is False

@@ -132,7 +132,7 @@ def test_files_and_confirmations_teach_a_fresh_search_and_a_column_does_not(work
     curation.confirm(workspace, version.dataset_id, ["b020", "b021"], BY)
     add(version, "b001,alpha b002,alpha")
     assert fitting.searched(replace(before)).register == before.register
-    after = fitting.searched(replace(before, replacing=before.register.id))
+    after = fitting.searched(replace(before, replacing=before.register.origin))
     assert [sorted(table.dropna(subset="series")["incident_id"]) for table in taught] == [
         [],
         ["b001", "b002", "b020", "b021"],

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from core.casework.datasets.versioning import undo_import
+from core.casework.datasets.versioning import choose_offences, undo_import
 from core.casework.patterns import registering, registers
 from core.casework.patterns.fitting import searched
 from core.casework.patterns.inbox import inbox_of
@@ -14,6 +14,7 @@ from core.casework.patterns.references import resolve
 from core.casework.patterns.registering import registered
 from core.casework.patterns.registers import store_grouping
 from core.casework.patterns.searches import NotSearchedError, Search
+from core.series.evidence import following
 from core.series.offence_groups import Grouping
 from core.storage import cache
 from tests import town
@@ -46,7 +47,7 @@ def test_an_upgrade_or_a_lost_cache_searches_nothing_again(workspace, yesterday,
 
 
 def test_a_fresh_search_keeps_the_numbers_and_happens_once(yesterday):
-    afresh = registered(replace(yesterday, replacing=yesterday.register.id))
+    afresh = registered(replace(yesterday, replacing=yesterday.register.origin))
     assert afresh.register.id != yesterday.register.id
     assert afresh.register.entries == yesterday.register.entries
     assert registered(afresh).register.id == afresh.register.id
@@ -101,3 +102,30 @@ def test_several_searching_at_once_make_one_register(workspace, tmp_path):
         found = list(pool.map(lambda _: registered(Search(workspace, version)).register, range(3)))
     assert len({register.id for register in found}) == 1
     assert [each.number for each in found[0].entries] == list(range(1, len(found[0].entries) + 1))
+
+
+def test_a_late_report_does_not_cut_a_series_that_runs_past_its_background(imported, monkeypatch):
+    monkeypatch.setattr(following, "BACKGROUND_CRIMES", 60)
+    imported(town.town_rows())
+    assert candidate_with(imported(town.like("SKY-1", "SKY-0", -2)), "SKY-0").incident_ids == ("SKY-0", *town.SKYLIGHT)
+
+
+def test_choosing_offences_leaves_a_whole_group_as_it_was(workspace, imported):
+    rows = town.town_rows()
+    before = imported(rows.assign(offence=rows["offence"].mask(rows["means"] == "Key", "Robbery")))
+    imported(town.like("B-3", "B-new", 0, latitude=48.05))
+    after = registered(Search(workspace, choose_offences(workspace, before.version.dataset_id, ["Burglary"])))
+    assert after.candidates == before.register.candidates_in(["Burglary"])
+
+
+def test_crimes_of_a_group_that_is_switched_off_are_searched_in_their_other(workspace, imported):
+    rows = town.town_rows()
+    offences = rows["entry"].map({"Cellar": "Burglary | Vandalism", "Door": "Burglary"}).fillna("Vandalism")
+    search = imported(rows.assign(offence=offences))
+    store_grouping(workspace, search.version.dataset_id, Grouping(switched={"Burglary": False}))
+    assert candidate_with(registered(search), "CEL-1").candidate.offence_group == "Criminal damage"
+
+
+def test_a_fresh_search_is_not_lost_to_an_import_in_between(yesterday, today):
+    asked = yesterday.register.origin
+    assert registered(replace(today(), replacing=asked)).register.origin != asked

@@ -156,3 +156,13 @@ def test_the_marginal_of_a_steady_rate_against_numerical_integration():
     prior = 0.5**2 * rates * np.exp(-0.5 * rates)  # Gamma(2, 0.5)
     integral = np.trapezoid(rates**3 * np.exp(-0.7 * rates) * prior, rates)
     assert _log_marginal(np.array(3), 0.7, 2, 0.5) == pytest.approx(np.log(integral))
+
+
+def test_a_rare_offence_is_judged_against_all_crime():
+    def fires(rows):
+        found = detect(built(together(ordinary(700).assign(offence="Burglary"), rows.assign(offence="Arson"))))
+        return [each.incident_ids for each in found if each.offence_group == "Arson" and each.confidence >= 0.5]
+
+    run = run_of(6, 100)
+    assert fires(run) == [tuple(run["incident_id"])]
+    assert sum(len(fires(ordinary(25, seed=seed))) for seed in range(5, 10)) <= 1
