@@ -89,7 +89,6 @@ def cluster(folder, new_database=None):
 
 def start_detection(caller, search):
     """Press Start on the series page. Returns the job's handles."""
-    arguments = {"dataset_id": search.version.dataset_id, "search": search.as_request()}
     return caller.attach(
-        "series", caller.call("series-start.n_clicks", {"series-request.data": {"arguments": arguments}})
+        "series", caller.call("series-start.n_clicks", {"series-request.data": {"arguments": search.as_job()}})
     )

@@ -6,8 +6,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
-from core.casework.datasets.selections import save_selection
+from core.casework.datasets.importing import import_file
+from core.casework.patterns.references import open_candidates
 from core.casework.patterns.searches import Search
+from core.demo.simulate import write_export
 from core.jobs import jobs
 from tests.calling import find_props, notifications
 from tests.stress.cluster import start_detection
@@ -39,13 +41,15 @@ def crowd(cluster, version, users, seconds):
     assert first.follow("series", start_detection(first, search))["status"] == jobs.DONE
     for path in PAGES:
         first.open(path)
-    references = list(search.last_run.by_key)[:20]
+    references = [each.reference for each in open_candidates(Search(cluster.workspace, version))[:20]]
+    write_export(search.incidents, export := cluster.folder / "copy.csv")
+    copies = [import_file(cluster.workspace, export, f"Copy {number}", {})[1] for number in range(DETECTORS)]
     deadline = time.monotonic() + seconds
     with ThreadPoolExecutor(len(callers)) as pool:
         running = [
             pool.submit(_browse, caller, name, search, references, tally, deadline)
             if number < users
-            else pool.submit(_detect, caller, first, search, tally, deadline)
+            else pool.submit(_detect, caller, first, cluster.workspace, copies[number - users], tally, deadline)
             for number, (name, caller) in enumerate(callers.items())
         ]
     tally.errors += [repr(each.exception()) for each in running if each.exception()]
@@ -82,17 +86,18 @@ def _browse(caller, name, search, references, tally, deadline):
             timed(caller.call, "map-request.data", {"map-request.data": wanted}, page, after_a_pause=False)
 
 
-def _detect(caller, neighbour, whole, tally, deadline):
-    """Each search leaves out other incidents, so that none comes from the cache."""
-    ids, done = list(whole.incidents.ids), 0
+def _detect(caller, neighbour, workspace, version, tally, deadline):
+    """Each searches a dataset of its own afresh, so that no result comes from the cache."""
+    done = 0
     while not done or time.monotonic() < deadline:
-        kept = {"incident_ids": random.sample(ids, len(ids) - 5)}
-        within = save_selection(whole.workspace, whole.version.dataset_id, kept)
-        search = Search(whole.workspace, whole.version, within=within)
+        search = Search(workspace, version, replacing=Search(workspace, version).register.origin)
         handles = start_detection(caller, search)
         ending, done = caller.follow("series", handles, tally.steps), done + 1
         if ending["status"] != jobs.DONE:
             tally.errors.append(ending)
-        elif ending["outcome"] != search.last_run.id or neighbour.follow("series", handles)["outcome"]:
+        elif (
+            ending["outcome"] != Search(workspace, version).register.id
+            or neighbour.follow("series", handles)["outcome"]
+        ):
             tally.crossed.append(ending)
-        tally.detections.append(within)
+        tally.detections.append(version.id)

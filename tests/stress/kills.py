@@ -85,7 +85,7 @@ class Analysts:
         reasons = {event.change.reason for event in history(self.workspace, self.series.id)}
         with self.workspace.reading() as db:
             versions = set(db.scalars(sa.select(schema.dataset_versions.c.id)))
-            searched = set(db.scalars(sa.select(schema.runs.c.dataset_id)))
+            searched = set(db.scalars(sa.select(schema.registers.c.dataset_id)))
         return [*set(self.edits) - reasons, *set(self.imports) - versions, *set(self.runs) - searched]
 
     def half_imported(self):
