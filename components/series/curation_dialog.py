@@ -20,6 +20,7 @@ from core.casework.patterns.references import SeriesChoice, choice_of_series, jo
 from core.casework.patterns.searches import Search
 from core.errors import InputError
 from core.series.candidates import Candidate
+from core.series.naming import plain_name
 from core.series.pattern_types import PATTERN_TYPES
 from core.storage.workspace import current_workspace
 from core.words import some_of
@@ -108,7 +109,9 @@ def _fields(asked: dict[str, Any], search: Search, choice: SeriesChoice) -> list
     match asked["action"]:
         case "confirm":
             pattern = _one_of("pattern", "Pattern type", PATTERN_TYPES, choice.pattern_type or "series")
-            name = _field(dmc.TextInput, "name", "Name", value=choice.name, placeholder="Optional")
+            members = search.incidents.take(search.incidents.rows_among(choice.incident_ids))
+            proposed = choice.name or plain_name(members, search.grouping)
+            name = _field(dmc.TextInput, "name", "Name", value=proposed, placeholder="Optional")
             return [name, pattern, _crimes("Crimes to leave out", search, choice)]
         case "describe" if series:
             return [

@@ -16,11 +16,15 @@ from core.timing.tempo import chance_active
 
 @dataclass(frozen=True)
 class Glance:
-    """`recent` counts its crimes of the data's last 28 days. `centre` is a latitude and longitude."""
+    """`recent` counts its crimes of the data's last 28 days. `centre` is a latitude and longitude.
+
+    `addresses` holds those of all its crimes, to search in.
+    """
 
     offence: str
     offence_group: str
     place: str
+    addresses: str
     first: datetime
     last: datetime
     centre: tuple[float, float] | None
@@ -51,6 +55,7 @@ def glances(
     table, namer, groups = members.table, Namer(members), grouping.groups_of(members).to_numpy(object)
     starts, ends = (table[name].to_numpy().astype(np.int64) / 86_400 for name in ("occurred_from", "occurred_to"))
     times, recent = table["occurred_from"].to_numpy(), ends >= (as_of - date(1970, 1, 1)).days + 1 - PERIOD_DAYS
+    addresses = table["address"].fillna("").to_numpy(object)
     points, placed = (
         table[["latitude", "longitude"]].to_numpy(),
         (table["latitude"].notna() & ~members.doubtful).to_numpy(),
@@ -63,6 +68,7 @@ def glances(
             offence=namer.offence(rows),
             offence_group=commonest(groups[rows])[0],
             place=namer.place(rows),
+            addresses=" ".join(addresses[rows]),
             first=times[rows[0]].item(),
             last=times[rows[-1]].item(),
             centre=centre and (centre[0], centre[1]),

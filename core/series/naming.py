@@ -10,7 +10,7 @@ import numpy as np
 
 from core.incidents.table import OFFENCE_SEPARATOR, Incidents
 from core.series.marks import Mark
-from core.series.offence_groups import OffenceGroup
+from core.series.offence_groups import Grouping, OffenceGroup, group_named
 from core.timing.hours import aoristic
 
 _PARTS_OF_THE_DAY = {
@@ -97,6 +97,12 @@ class Namer:
             return ""
         by_hour = np.tile(aoristic(self._start_hours[timed], self._window_hours[timed]).mean(axis=0), 2)
         return next((name for name, (a, b) in _PARTS_OF_THE_DAY.items() if by_hour[a:b].sum() >= _MOST), "")
+
+
+def plain_name(members: Incidents, grouping: Grouping) -> str:
+    """For crimes that an analyst picked, whose M.O. no search has weighed."""
+    group = group_named(commonest(grouping.groups_of(members))[0])
+    return Namer(members).name(np.arange(len(members)), group) if len(members) else ""
 
 
 def _manner(marks: Sequence[Mark]) -> str:

@@ -65,6 +65,7 @@ BUILT_IN = {group.name: group for group in _GROUPS}
 _RULES = [
     (name, any_word(words))
     for name, words in (
+        ("Sex offences", "trafficking_commercial_sex* sex_trafficking child_annoying"),
         ("Police activity", "warrants? registration prostitut* commercial_sex*"),
         ("Threats and harassment", "letters (?:phone|telephone)_calls?"),
         ("Assault", "violence_and_sexual"),

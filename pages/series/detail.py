@@ -16,7 +16,7 @@ from core.casework.datasets import datasets
 from core.casework.patterns.confirmed import history
 from core.casework.patterns.dossiers import closed_matches, dossier_in, look_alikes, similar_crimes
 from core.casework.patterns.fitting import verify_series
-from core.casework.patterns.references import SeriesChoice, additions_to, resolve
+from core.casework.patterns.references import SeriesChoice, additions_to, open_candidates, resolve
 from core.casework.patterns.searches import Search
 from core.errors import InputError
 from core.series.dossier import Dossier
@@ -64,7 +64,10 @@ def series_detail(search: Search, reference: str, tab: str) -> list[Component]:
             where = crime_map(search.version.id, dossier.members)
             tab, body = "overview", dossier_panels(dossier, where, editable, verify_button())
     about = {"dossier": dossier, "choice": choice, "subject": subject, "dataset_id": search.version.dataset_id}
-    offers: dict[str, Any] = {"additions": additions_to(search, choice.series) if choice.series else [], "entry": entry}
+    offers: dict[str, Any] = {
+        "additions": additions_to(choice.series, open_candidates(search)) if choice.series else [],
+        "entry": entry,
+    }
     offers["look_alikes"] = [
         (other, subject_of(search, other), p) for other, p in look_alikes(search, choice)[:_MERGES_OFFERED]
     ]

@@ -55,4 +55,4 @@ def download(clicks: list[int | None], request: dict[str, Any], chosen: str | No
         _ = search.models
         table = patterns_table(search)
     audit("export", what=f"{what} table", dataset=search.version.dataset_id, rows=len(table))
-    return dcc.send_bytes(spreadsheet(table, kind), f"{'series' if what == 'series' else 'candidates'}.{kind}")
+    return dcc.send_bytes(spreadsheet(table, kind), f"{'series' if what == 'series' else 'patterns'}.{kind}")

@@ -99,7 +99,7 @@ class PatternList:
 
         groups = {name: name for name in self.search.register.groups}
         types = {name: name.capitalize() for name in PATTERN_TYPES}
-        find: dict[str, Any] = {"placeholder": "Street or name", "aria-label": "Find a pattern"}
+        find: dict[str, Any] = {"placeholder": "Street, name or case", "aria-label": "Find a pattern"}
         filters = [
             select("period", "Last date", PERIODS, self.period),
             select("order", "Order", ORDERS, self.order),
@@ -123,6 +123,7 @@ class PatternList:
             chosen=chosen,
             when_empty="No pattern passes these filters." if self._all else _WHEN_EMPTY[self.decision],
             more=len(self._matching) - len(shown),
+            period=PERIODS[self.period] if self.period != "any" else "",
             filtered_out=len(self._all) - len(self._matching),
             chance=chance_words(self.search) if self.decision == "review" else "",
         )

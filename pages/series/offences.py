@@ -50,7 +50,7 @@ def open_offences(_: int, request: dict[str, Any]) -> tuple[Component, bool]:
             label=f"{name} ({counted(sum(counts.values()), 'report')})",
             description="Never searched: these stand for a protected trait."
             if name == PROTECTED
-            else some_of(list(counts), 6),
+            else some_of(list(counts), 6 if search.grouping.is_searched(name) else len(counts)),
             disabled=name == PROTECTED,
         )
         for name, counts in groups.items()

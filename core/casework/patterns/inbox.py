@@ -10,7 +10,7 @@ from core.casework.patterns.searches import Search
 from core.series.dossier import Crime
 from core.series.evidence.description import Description
 from core.series.evidence.explanation import fit_reports, matching_reports
-from core.series.pattern_types import WORTH_A_LOOK
+from core.series.pattern_types import ONE_OFFENDER, WORTH_A_LOOK
 from core.series.register import Development
 from core.timing.tempo import Tempo
 
@@ -23,6 +23,11 @@ class Suggestion:
 
     series: Series
     crime: Crime
+
+    @property
+    def is_scored(self) -> bool:
+        """The crime's probability is of sharing an offender, which says nothing of a hot place or the like."""
+        return self.series.pattern in ONE_OFFENDER
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,13 @@ import pandas as pd
 
 from core.casework.datasets import datasets
 from core.casework.datasets.datasets import Version
-from core.casework.patterns.references import SeriesChoice, confirmed_choices, dismissed_choices, open_candidates
+from core.casework.patterns.references import (
+    SeriesChoice,
+    additions_to,
+    confirmed_choices,
+    dismissed_choices,
+    open_candidates,
+)
 from core.casework.patterns.searches import Search
 from core.incidents.values import fold
 from core.series.attention import Glance, glances
@@ -65,7 +71,8 @@ class PatternFilter:
         choice, glance = entry.choice, entry.glance
         if self.period.isdecimal() and not (glance and (as_of - glance.last.date()).days < int(self.period)):
             return False
-        said = self.text and fold(" ".join([choice.title, *([glance.place, glance.offence] if glance else [])]))
+        seen = [glance.place, glance.offence, glance.addresses] if glance else []
+        said = self.text and fold(" ".join([choice.title, *seen, *choice.incident_ids]))
         return (
             (self.period != "active" or entry.active)
             and self.offence_group in ("", glance and glance.offence_group)
@@ -138,6 +145,7 @@ def patterns_table(search: Search) -> pd.DataFrame:
     """SERIES.csv for a dataset: its confirmed patterns and undecided candidates, in the order of the list."""
     entries = [*entries_with(search, "confirmed"), *sorted(_distinct(search), key=lambda entry: entry.is_faint)]
     unused = count(max((entry.choice.number or 0 for entry in entries), default=0) + 1)
+    holding = [each for each in open_candidates(search) if each.standing.holds]
     numbered, facts = [], []
     for entry in entries:
         choice, glance = entry.choice, entry.glance
@@ -152,10 +160,13 @@ def patterns_table(search: Search) -> pd.DataFrame:
                 entry.active,
                 glance and glance.place,
                 glance and glance.last.date(),
+                " ".join(additions_to(choice.series, holding)) if choice.series else None,
             )
         )
     about = pd.DataFrame(
-        facts, [number for number, _ in numbered], ["status", "strength", "probability", "active", "place", "last_date"]
+        facts,
+        [number for number, _ in numbered],
+        ["status", "strength", "probability", "active", "place", "last_date", "suggested"],
     )
     return series_table(numbered, datasets.load_all(search.workspace, search.version.id)).join(about, on="series_id")
 

@@ -131,9 +131,9 @@ def confirmed_choices(workspace: Workspace, dataset_id: str) -> list[SeriesChoic
     return [choice_of_series(series) for series in by_status]
 
 
-def additions_to(search: Search, series: Series) -> list[str]:
+def additions_to(series: Series, candidates: Iterable[SeriesChoice]) -> list[str]:
     """The further crimes of the candidates that hold a series."""
-    standings = (each.standing for each in open_candidates(search))
+    standings = (each.standing for each in candidates)
     return [crime for each in standings if each.holds and each.holds.id == series.id for crime in each.additions]
 
 

@@ -3,8 +3,8 @@ import pytest
 
 from core.incidents.table import MoField
 from core.series.marks import Mark
-from core.series.naming import Namer, street_of
-from core.series.offence_groups import group_named
+from core.series.naming import Namer, plain_name, street_of
+from core.series.offence_groups import Grouping, group_named
 from tests.core.series.evidence.scenes import built, run_of
 
 BURGLARY, CODES = group_named("Burglary"), MoField("Mocodes", "codes", code_book={"0389": "Knock-knock"})
@@ -22,6 +22,11 @@ def test_a_name_says_when_what_how_and_where():
     assert name(spread_m=9000, address=["1 A St", "1 B St", "1 C St", "1 D St"]).startswith(
         "Evening burglaries, wide area around "
     )
+
+
+def test_picked_crimes_have_a_name_too():
+    picked = built(run_of(4, 0).assign(offence="Burglary", district="Sawtelle"))
+    assert plain_name(picked, Grouping()) == "Evening burglaries, Sawtelle"
 
 
 @pytest.mark.parametrize(

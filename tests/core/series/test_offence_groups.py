@@ -25,7 +25,7 @@ USUAL = {
     ],
     "Robbery": ["Robbery of drugs", "Carjacking"],
     "Fraud": ["Theft of identity"],
-    "Sex offences": ["Battery with sexual contact", "Indecent exposure"],
+    "Sex offences": ["Battery with sexual contact", "Indecent exposure", "Human trafficking - commercial sex acts"],
     "Assault": ["Assault - non family violence", "Assault - victim injured"],
     "Domestic and family": ["Intimate partner - simple assault", "Violation of restraining order"],
     "Police activity": [

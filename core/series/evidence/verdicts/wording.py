@@ -44,13 +44,13 @@ class Wording:
         alike = rivals.habits[which] >= _TELLING_HABITS
         match pattern_type:
             case "series":
-                shared = "habits that few other crimes here have" if alike else "no unusual M.O., only place and timing"
-                return f"One offender explains these best: they follow one another and share {shared}."
+                shared = "more M.O. than is usual here" if alike else "no unusual M.O., only place and timing"
+                return f"If not chance, this looks like one offender: they follow one another and share {shared}."
             case "spree":
-                return f"{size} crimes within {time} look like one outing."
+                return f"{size} crimes within {time} look like one run of offending."
             case "hot place":
                 _, count, others = (part[which] for part in rivals.main_site)
-                past = f", which has had {counted(others, 'other')} of the kind" * bool(others)
+                past = ", which has had others of the kind" * bool(others)
                 return f"{count} of {size} are at one address{past}. A place that draws crime needs no one offender."
             case "hot spot":
                 return "They are close in place and time, but too little else is alike to point to one offender."

@@ -68,7 +68,7 @@ def test_a_candidate_that_holds_a_series_offers_only_its_other_crimes(workspace,
     series = curation.confirm(workspace, yesterday.version.dataset_id, town.CELLAR[:3], BY, leave_out=["CEL-3"])
     assert series.number == len(yesterday.register.entries) + 1
     assert candidate_with(yesterday, "CEL-1").standing.holds == series
-    assert additions_to(yesterday, series) == town.CELLAR[3:]
+    assert additions_to(series, open_candidates(yesterday)) == town.CELLAR[3:]
     curation.add(workspace, series, town.CELLAR[3:], BY)
     assert candidate_with(yesterday, "CEL-1").number not in open_numbers(yesterday)
 

@@ -26,6 +26,7 @@ def test_active_patterns_lead_and_filters_rescore_nothing(imported):
         == firsts(entries, text="SKYLIGHT mill")
         == ["SKY-1"]
     )
+    assert firsts(entries, text="cel-3") == ["CEL-1"]
     assert firsts(entries, within=frozenset(["CEL-2", "B-1"])) == ["CEL-1"]
     assert firsts(entries, offence_group="Burglary", pattern_type="series") == ["SKY-1", "CEL-1"]
     assert firsts(entries, offence_group="Robbery") == firsts(entries, pattern_type="hot place") == []
@@ -51,4 +52,5 @@ def test_the_table_has_the_confirmed_and_the_undecided_under_their_numbers(works
         [1, "SKY-1", "Night burglaries by skylight (drilled)", "series", "candidate"],
     ]
     assert table["incident_id"].is_unique
+    assert table["suggested"].iloc[0] == "CEL-1"
     assert weakest.number not in table["series_id"].tolist()

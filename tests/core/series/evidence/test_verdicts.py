@@ -41,7 +41,7 @@ def test_a_series_and_a_spree():
 def test_a_flare_up_at_a_busy_address_is_a_hot_place():
     best = found_for(unrelated(16, 300, 35, 0), unrelated(25, 0, 290, 0, seed=4))
     assert (best.pattern_type, best.sureness >= 0.8, best.confidence < 0.2) == ("hot place", True, True)
-    assert "at one address, which has had 2" in best.reason
+    assert "at one address, which has had others" in best.reason
 
 
 def test_a_rounded_point_is_not_an_address():
