@@ -40,10 +40,14 @@ class Mark:
         return next((name for rules, text in texts for name, rule in rules.items() if rule.search(words_of(text))), "")
 
     @property
+    def is_yes_or_no(self) -> bool:
+        return self.value.lower() in ("yes", "no")
+
+    @property
     def is_bare(self) -> bool:
         """Whether it is a number or code that has no words."""
         text = self.field.words(self.value)
-        return self.value not in ("Yes", "No") and (sum(map(str.isalpha, text)) < 3 or text.lower() == "other")
+        return not self.is_yes_or_no and (sum(map(str.isalpha, text)) < 3 or text.lower() == "other")
 
     @property
     def can_name(self) -> bool:
@@ -54,8 +58,8 @@ class Mark:
     def words(self) -> str:
         """For the middle of a sentence, without the asides that code tables have."""
         label, text = in_sentence(self.field.label), self.field.words(self.value)
-        if self.value in ("Yes", "No"):
-            return label if self.value == "Yes" else f"{'not' if label.endswith('ed') else 'no'} {label}"
+        if self.is_yes_or_no:
+            return label if self.value.lower() == "yes" else f"{'not' if label.endswith('ed') else 'no'} {label}"
         if self.is_bare:
             return f"{label.removesuffix('s') if self.field.kind == 'codes' else label} {text}"
         text = re.sub(r"\s*\([^)]*\)?|\*|(?i:^susp(?:ect)? (?!is|was))", "", text).strip() or text

@@ -107,7 +107,7 @@ def plain_name(members: Incidents, grouping: Grouping) -> str:
 
 def _manner(marks: Sequence[Mark]) -> str:
     spoken = [mark for mark in marks if mark.can_name][:2]
-    plain = [mark for mark in spoken if mark.subject not in _PHRASES or mark.value in ("Yes", "No")]
+    plain = [mark for mark in spoken if mark.subject not in _PHRASES or mark.is_yes_or_no]
     if len(plain) == 2 and len(plain[0].words + plain[1].words) > _LONGEST_ASIDE:
         spoken = plain = plain[:1]
     phrases = [_PHRASES[mark.subject].format(mark.words) for mark in spoken if mark not in plain]

@@ -19,6 +19,7 @@ def test_a_name_says_when_what_how_and_where():
     assert name([window], district="Sawtelle") == "Evening burglaries by rear window, Sawtelle"
     marks = [Mark(CODES, "0344"), Mark(MoField("Weapon"), "None"), Mark(CODES, "0389")]
     assert name(marks, address="500 MILL LN", hour_known=False) == "Burglaries (knock-knock), Mill Ln"
+    assert name([Mark(MoField("Ransacked"), "yes")]) == "Evening burglaries (ransacked)"
     assert name(spread_m=9000, address=["1 A St", "1 B St", "1 C St", "1 D St"]).startswith(
         "Evening burglaries, wide area around "
     )

@@ -29,9 +29,10 @@ def test_every_crime_of_the_day_of_the_catch_counts():
 def test_the_search_sees_no_crime_before_its_window_ends(monkeypatch):
     seen, search = [], replaying.search_changes
 
-    def recording(incidents, group, changed, *rest):
+    def recording(fed, changed, *rest):
+        incidents = fed.incidents
         seen.append((incidents.ids.str.startswith("p").sum(), len(incidents), len(changed)))
-        return search(incidents, group, changed, *rest)
+        return search(fed, changed, *rest)
 
     monkeypatch.setattr(replaying, "search_changes", recording)
     monkeypatch.setattr(replaying, "series_listed", lambda *_: set())
