@@ -115,6 +115,7 @@ def test_explore_and_send_a_selection_on(browser, workspace, tmp_path):
     assert robberies[0] not in browser.driver.current_url
     browser.driver.refresh()
     browser.wait_for_text("1 of 300 incidents")
+    browser.settle()
     browser.click("#incidents-table .ag-row [col-id='offence']")
     browser.wait_for_text(robberies[0], ".incident-card")
     browser.type("#incidents-text", "")
