@@ -130,22 +130,25 @@ def worth_listing(entries: list[Entry]) -> list[Entry]:
     return firm or entries[:_ALWAYS_LISTED]
 
 
-def _distinct(search: Search) -> list[Entry]:
+def _distinct(to_review: list[Entry]) -> list[Entry]:
     """The candidates to review that are not mere additions to a confirmed series."""
-    return [entry for entry in entries_with(search, "review") if not entry.choice.standing.holds]
+    return [entry for entry in to_review if not entry.choice.standing.holds]
 
 
 def series_choices(workspace: Workspace, version: Version, candidates: int = 100) -> list[SeriesChoice]:
     """The confirmed series, then the first of the candidates."""
-    leading = worth_listing(_distinct(Search(workspace, version)))[:candidates] if candidates else []
+    leading = (
+        worth_listing(_distinct(entries_with(Search(workspace, version), "review")))[:candidates] if candidates else []
+    )
     return [*confirmed_choices(workspace, version.dataset_id), *(entry.choice for entry in leading)]
 
 
 def patterns_table(search: Search) -> pd.DataFrame:
     """SERIES.csv for a dataset: its confirmed patterns and undecided candidates, in the order of the list."""
-    entries = [*entries_with(search, "confirmed"), *sorted(_distinct(search), key=lambda entry: entry.is_faint)]
+    to_review = entries_with(search, "review")
+    entries = [*entries_with(search, "confirmed"), *sorted(_distinct(to_review), key=lambda entry: entry.is_faint)]
     unused = count(max((entry.choice.number or 0 for entry in entries), default=0) + 1)
-    holding = [each for each in open_candidates(search) if each.standing.holds]
+    holding = [entry.choice for entry in to_review if entry.choice.standing.holds]
     numbered, facts = [], []
     for entry in entries:
         choice, glance = entry.choice, entry.glance
